@@ -1,0 +1,43 @@
+"""Intent classification that knows when it doesn't know."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from demur._version import __version__
+from demur.errors import DataError, DemurError, DemurWarning, EncoderError, ModelError
+
+if TYPE_CHECKING:
+    from demur.classifier import IntentClassifier
+    from demur.data import Examples, read_examples
+    from demur.policy import Decision
+
+__all__ = [
+    "DataError",
+    "Decision",
+    "DemurError",
+    "DemurWarning",
+    "EncoderError",
+    "Examples",
+    "IntentClassifier",
+    "ModelError",
+    "__version__",
+    "read_examples",
+]
+
+# Imported on first use, because scikit-learn alone takes longer to load than a prediction.
+_HOMES = {
+    "Decision": "demur.policy",
+    "Examples": "demur.data",
+    "IntentClassifier": "demur.classifier",
+    "read_examples": "demur.data",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'demur' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

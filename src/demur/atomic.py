@@ -1,0 +1,62 @@
+"""Write files and folders so that a failure leaves the old ones as they were."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+
+def _hidden_sibling(path: Path, ending: str) -> Path:
+    return path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.{ending}")
+
+
+@contextmanager
+def atomic_file(path: Path, *, binary: bool = False) -> Iterator[IO[Any]]:
+    """Open a file that takes the place of `path` when the block ends without an error."""
+    mode = "wb" if binary else "w"
+    text: dict[str, Any] = {} if binary else {"encoding": "utf-8", "newline": ""}
+    if path.exists() and not path.is_file():
+        # A pipe or a device cannot be replaced, and a folder fails here with its own name.
+        with path.open(mode, **text) as stream:
+            yield stream
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _hidden_sibling(path, "draft")
+    try:
+        with draft.open(mode, **text) as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Give an empty folder that takes the place of `path` when the block ends without an error."""
+    path = path.resolve()
+    draft, previous = _hidden_sibling(path, "draft"), _hidden_sibling(path, "previous")
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        for file in draft.iterdir():
+            if file.is_file() and not file.is_symlink() and os.access(file, os.W_OK):
+                with file.open("rb+") as stream:
+                    os.fsync(stream.fileno())
+        # No portable call swaps two folders, so the old one steps aside first.
+        if path.exists():
+            path.rename(previous)
+        draft.rename(path)
+    except BaseException:
+        if previous.exists() and not path.exists():
+            previous.rename(path)
+        shutil.rmtree(draft, ignore_errors=True)
+        raise
+    shutil.rmtree(previous, ignore_errors=True)

@@ -1,0 +1,57 @@
+"""The `demur` command. Each subcommand imports what it needs when it runs, to start fast."""
+
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from demur._version import __version__
+from demur.cli import benchmark, evaluate, predict, train
+from demur.cli.terminal import fail, show_warning
+from demur.errors import DemurError, DemurWarning
+
+app = typer.Typer(
+    name="demur",
+    help="Intent classification that knows when it doesn't know.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (train.train, predict.predict, evaluate.evaluate, benchmark.benchmark):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"demur {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    """Run a command. A user's mistake ends in a message and status 2, never in a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", DemurWarning)
+        warnings.showwarning = show_warning
+        try:
+            app(prog_name="demur")
+        except DemurError as error:
+            fail(str(error))
+        except OSError as error:
+            place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+            fail(f"{place}{error.strerror or error}.")

@@ -1,0 +1,48 @@
+"""What every reader is given: the user's choices, and a place for notes."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from demur.data.decoding import decode_lines
+from demur.data.sources import MAX_BYTES, Source
+from demur.errors import DataError
+from demur.text.phrasing import count, listing
+
+
+class NoExamplesError(DataError):
+    """A file that holds something else. In a folder it is passed over, with a note."""
+
+
+@dataclass
+class Context:
+    """One reading of some files."""
+
+    text_column: str | None = None
+    label_column: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    notes: list[str] = field(default_factory=list)
+    _skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    def lines(self, source: Source) -> Iterator[str]:
+        """Decode a file line by line."""
+        stream = io.BytesIO(source.read_bytes())
+        return decode_lines(stream, source.name, self.encoding, self.notes, MAX_BYTES)
+
+    def text(self, source: Source) -> str:
+        """Decode a whole file."""
+        return "".join(self.lines(source))
+
+    def skip(self, place: str, reason: str) -> None:
+        """Record a row that is left out. The reason completes "Skipped 2 rows …"."""
+        self._skipped[reason].append(place)
+
+    def all_notes(self) -> list[str]:
+        """Give the notes, each once, and then the skipped rows."""
+        skipped = [
+            f"Skipped {count(len(places), 'row')} {reason}: {listing(places, most=5)}."
+            for reason, places in self._skipped.items()
+        ]
+        return [*dict.fromkeys(self.notes), *skipped]

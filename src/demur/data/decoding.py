@@ -1,0 +1,94 @@
+"""Bytes → text, in the encodings that editors and spreadsheets save."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from demur.errors import DataError
+
+MAX_LINE_CHARACTERS = 10_000_000
+_SAMPLE_BYTES = 1 << 16
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
+# Western text has an accent here and there. Any other script is made of such bytes.
+_RUN_OF_HIGH_BYTES = re.compile(rb"[\x80-\xff]{3,}")
+
+
+def choose_encoding(stream: "io.BufferedReader[Any]", name: str, notes: list[str]) -> str:
+    """Find a stream's encoding and leave its position alone. A pipe without a mark is UTF-8."""
+    head = stream.peek(4)
+    for mark, encoding in _MARKS.items():
+        if head.startswith(mark):
+            return encoding
+    if b"\0" in head[:200]:
+        return "utf-16-le" if head[1:200:2].count(0) > head[0:200:2].count(0) else "utf-16-be"
+    if not stream.seekable():
+        return "utf-8"
+    sample = _lines_that_are_not_utf8(stream)
+    stream.seek(0)
+    if not sample:
+        return "utf-8"
+    encoding = "cp1252"
+    if sum(map(len, _RUN_OF_HIGH_BYTES.findall(sample))) * 2 > sum(b > 127 for b in sample):
+        from charset_normalizer import from_bytes
+
+        encoding = best.encoding if (best := from_bytes(sample).best()) else encoding
+    notes.append(f"{name} is not UTF-8, and was read as {encoding}. If not so, pass --encoding.")
+    return encoding
+
+
+def _lines_that_are_not_utf8(stream: IO[bytes]) -> bytes:
+    """Sample such lines. Give none if most accented lines are UTF-8: the rest are then damage."""
+    sample, valid, invalid = bytearray(), 0, 0
+    while len(sample) < _SAMPLE_BYTES and (line := stream.readline(4 * MAX_LINE_CHARACTERS)):
+        if not line.isascii():
+            try:
+                line.decode()
+                valid += 1
+            except UnicodeDecodeError:
+                sample += line[:_SAMPLE_BYTES]
+                invalid += 1
+    return bytes(sample) if invalid > 4 * valid else b""
+
+
+def decode_lines(
+    stream: IO[bytes],
+    name: str,
+    encoding: str | None,
+    notes: list[str],
+    longest: int = MAX_LINE_CHARACTERS,
+) -> Iterator[str]:
+    """Give a stream's lines, each ending in a line feed whatever the file's line ends are."""
+    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+    encoding = encoding or choose_encoding(buffered, name, notes)
+    try:
+        text = io.TextIOWrapper(buffered, encoding, errors="surrogateescape")
+    except LookupError as error:
+        raise DataError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from error
+    number = 0
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+            if len(line) > longest:
+                raise DataError(f"{name}:{number}: the line is over {longest:,} characters long.")
+            if _UNDECODED.search(line):
+                number -= 1
+                raise UnicodeError
+            # Files that were joined end to end have a byte order mark in the middle too.
+            yield line.removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise DataError(
+            f"{name}:{number + 1}: this is not {encoding.removesuffix('-sig')} text. Save the file "
+            "as UTF-8, or pass --encoding."
+        ) from error
+    finally:
+        # The stream is the caller's to close.
+        if not buffered.closed:
+            text.detach()

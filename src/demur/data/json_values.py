@@ -1,0 +1,70 @@
+"""Text → JSON values, with errors that name the line."""
+
+import json
+import re
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from json import scanner
+from typing import Any
+
+from demur.errors import DataError
+
+AS_WRITTEN: dict[str, Any] = {"parse_int": str, "parse_float": str}
+"""Options that keep a label such as 1.10 from becoming 1.1."""
+
+
+def parse_json(text: str, name: str, first_line: int = 1, **options: Any) -> Any:
+    """Parse one JSON value."""
+    try:
+        return json.loads(text, strict=False, **options)
+    except json.JSONDecodeError as error:
+        raise DataError(
+            f"{name}:{first_line + error.lineno - 1}: not valid JSON at column {error.colno} "
+            f"({error.msg}). Mend it, or export the file again."
+        ) from error
+    except RecursionError as error:
+        raise DataError(f"{name}:{first_line}: the JSON is nested too deeply.") from error
+    except ValueError as error:
+        raise DataError(
+            f"{name}:{first_line}: the JSON holds a number that is too long."
+        ) from error
+
+
+def parse_json_lines(lines: Iterable[str], name: str, **options: Any) -> Iterator[tuple[int, Any]]:
+    """Give the number and the value of each line that is not blank."""
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            yield number, parse_json(line.rstrip("\n"), name, number, **options)
+
+
+class Located(str):
+    """A string that knows the line on which it stood."""
+
+    line: int
+
+
+def parse_located(text: str, name: str) -> Any:
+    """Parse a document so that its strings are `Located`, and its numbers stay as written."""
+    line_ends = [match.start() for match in re.finditer("\n", text)]
+
+    class Decoder(json.JSONDecoder):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options)
+            scan = self.parse_string  # type: ignore[has-type]
+
+            def parse_string(text: str, start: int, strict: bool) -> tuple[Located, int]:
+                value, end = scan(text, start, strict)
+                located = Located(value)
+                located.line = bisect(line_ends, start) + 1
+                return located, end
+
+            # The scanner in C has no hook for strings.
+            self.parse_string = parse_string
+            self.scan_once = scanner.py_make_scanner(self)  # type: ignore[attr-defined]
+
+    return parse_json(text, name, cls=Decoder, **AS_WRITTEN)
+
+
+def line_of(value: object) -> int | None:
+    """Give the line of a `Located` string."""
+    return value.line if isinstance(value, Located) else None

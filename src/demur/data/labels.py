@@ -1,0 +1,76 @@
+"""Which labels mean unknown, and which are probably one label spelled two ways."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from demur.data.examples import UNKNOWN, Example, Examples
+from demur.text.phrasing import count, listing, quote
+
+DEFAULT_UNKNOWN_LABELS = (
+    "out_of_scope",
+    "out_of_scope/*",
+    "oos",
+    "unknown",
+    "nlu_fallback",
+    "NO_NODES_DETECTED",
+)
+
+
+def means_unknown(label: str, names: Sequence[str] = DEFAULT_UNKNOWN_LABELS) -> bool:
+    """Say whether a label is one of the names, in any letter case. `*` stands for anything."""
+    label = label.strip().casefold()
+    return any(label == name or fnmatchcase(label, name) for name in map(str.casefold, names))
+
+
+def label_key(label: str) -> str:
+    """Give what is left of a label without its letter case and spacing."""
+    return "".join(label.casefold().replace("_", " ").split())
+
+
+def settle_labels(
+    rows: list[Example], names: Sequence[str] | None, kept: Collection[str], notes: list[str]
+) -> Examples:
+    """Trim the labels, mark the rows that mean unknown, and note both."""
+    written = Counter(row.label for row in rows if row.label is not None and not row.is_unknown)
+    meant = DEFAULT_UNKNOWN_LABELS if names is None else names
+    unknown = {
+        label for label in written if means_unknown(label, meant) and label.strip() not in kept
+    }
+    notes += [
+        f"Treated {quote(label)} as unknown ({count(written[label], 'example')})."
+        for label in sorted(unknown)
+    ]
+    known = written.keys() - unknown
+    if overridden := sorted(filter(means_unknown, known)):
+        notes.append(f"Kept {listing(overridden)} as an intent, and not as unknown.")
+    notes += _note_spellings(known)
+    settled = [
+        replace(row, label=row.label.strip(), is_unknown=row.is_unknown or row.label in unknown)
+        if row.label is not None
+        else row
+        for row in rows
+    ]
+    intents, spelling = {label.strip() for label in known}, UNKNOWN
+    while spelling in intents:
+        spelling = f"_{spelling}"
+    return Examples(settled, spelling, notes)
+
+
+def look_alikes(labels: Iterable[str]) -> list[list[str]]:
+    """Group the labels that differ only in letter case or spacing."""
+    groups = defaultdict(list)
+    for label in sorted(labels):
+        groups[label_key(label)].append(label)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _note_spellings(labels: Iterable[str]) -> list[str]:
+    notes = []
+    for group in look_alikes(labels):
+        merged = len({label.strip() for label in group}) == 1
+        effect = "are read as one" if merged else "stay apart; spell them alike to merge them"
+        names = listing(map(quote, group))
+        notes.append(f"The labels {names} differ only in case or spacing, and {effect}.")
+    return notes

@@ -1,0 +1,21 @@
+"""Choose among the languages of some data."""
+
+from collections.abc import Collection
+
+from demur.errors import DataError
+from demur.text.phrasing import listing
+
+
+def _code(language: str) -> str:
+    return language.strip().lower().replace("_", "-")
+
+
+def choose_language(present: Collection[str], wanted: str, name: str) -> str:
+    """Give the data's own spelling of a language. `en` is not `en-GB`, but `en_gb` is."""
+    for language in present:
+        if _code(language) == _code(wanted):
+            return language
+    raise DataError(
+        f"{name} has no examples in the language {wanted}. Pass --language with one of: "
+        f"{listing(sorted(present), most=30)}."
+    )

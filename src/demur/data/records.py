@@ -1,0 +1,97 @@
+"""JSON records → examples."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from demur.data.columns import (
+    LABEL_NAMES,
+    LANGUAGE_NAMES,
+    SPLIT_NAMES,
+    TEXT_NAMES,
+    matching_columns,
+)
+from demur.data.context import Context, NoExamplesError
+from demur.data.examples import Example
+from demur.data.json_values import line_of
+from demur.data.splits import split_named
+from demur.errors import DataError
+from demur.text.phrasing import listing, quote
+
+
+def scalar_text(value: Any, place: str, role: str) -> str:
+    """Give a JSON value as text. Null is the empty text."""
+    if isinstance(value, list | dict):
+        kind = "a list" if isinstance(value, list) else "an object"
+        raise DataError(f"{place}: the {role} is {kind}. Give it as one string.")
+    if value is None or value != value:
+        return ""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def find_key(record: Mapping[str, Any], usual: Sequence[str], chosen: str | None) -> str | None:
+    """Give the key of a record that bears the chosen name, or else the likeliest usual one."""
+    keys = list(record)
+    return next((keys[index] for index in matching_columns(keys, usual, chosen)), None)
+
+
+class Records:
+    """Read records one by one: objects with a text and a label, or [text, label] pairs."""
+
+    def __init__(self, name: str, context: Context) -> None:
+        self._name, self._context = name, context
+        self._keys: dict[tuple[str, ...], list[str | None]] = {}
+
+    def read(
+        self, records: Sequence[tuple[int | None, Any]], split: str | None = None
+    ) -> Iterator[Example]:
+        """Read numbered records. Refuse them if none has both a text and a label."""
+        if records and not any(self._is_whole(record) for _, record in records):
+            line, first = records[0]
+            keys = listing(map(quote, first)) if isinstance(first, dict) else "none"
+            raise NoExamplesError(
+                f"{self._name}:{line or 1}: no record has both a text and a label (its keys: "
+                f'{keys}). Name them "text" and "label", or pass --text-column and --label-column.'
+            )
+        for number, (line, record) in enumerate(records, 1):
+            yield from self._read(record, line, number, split)
+
+    def _keys_of(self, record: Mapping[str, Any]) -> list[str | None]:
+        if (keys := tuple(record)) not in self._keys:
+            self._keys[keys] = [
+                find_key(record, TEXT_NAMES, self._context.text_column),
+                find_key(record, LABEL_NAMES, self._context.label_column),
+                find_key(record, SPLIT_NAMES, None),
+                find_key(record, LANGUAGE_NAMES, None),
+            ]
+        return self._keys[keys]
+
+    def _is_whole(self, record: Any) -> bool:
+        if isinstance(record, dict):
+            return None not in self._keys_of(record)[:2]
+        return isinstance(record, list) and len(record) == 2
+
+    def _read(
+        self, record: Any, line: int | None, number: int, split: str | None
+    ) -> Iterator[Example]:
+        if isinstance(record, list) and len(record) == 2:
+            texts, label, own_split, language = *record, None, None
+        elif isinstance(record, dict):
+            keys = self._keys_of(record)
+            texts, label, own_split, language = (record.get(key) for key in keys)
+            label = "" if keys[1] is None else label
+        else:
+            place = f"{self._name}:{line}" if line else f"{self._name}, record {number}"
+            raise DataError(f'{place}: expected a record such as {{"text": …, "label": …}}.')
+        for text in texts if isinstance(texts, list) else [texts]:
+            at = line or line_of(text) or line_of(label)
+            place = f"{self._name}:{at}" if at else f"{self._name}, record {number}"
+            yield Example(
+                text=scalar_text(text, place, "text"),
+                # Null is how demur's own results spell unknown.
+                label=None if label is None else scalar_text(label, place, "label"),
+                file=self._name,
+                line=at,
+                is_unknown=label is None,
+                split=split or split_named(str(own_split)),
+                language=str(language) if isinstance(language, str) else None,
+            )

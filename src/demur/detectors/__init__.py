@@ -1,0 +1,1 @@
+"""Vectors → intent scores and an unknown score."""

@@ -1,0 +1,1 @@
+"""The default method: a calibrated blend of similarities, with no training of the encoder."""

@@ -1,0 +1,73 @@
+"""Blend the similarities into intent probabilities and a novelty score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from demur.arrays import Arrays, Floats, Ints, softmax, unit_rows
+from demur.detectors.blend.similarities import Similarities
+from demur.detectors.protocol import Scores
+from demur.text.ngrams import count_ngrams
+
+# What the intents outside the shortlist share, so that none is ever called impossible.
+_UNLISTED_SHARE = 1e-3
+
+
+@dataclass(frozen=True)
+class Head:
+    """The few weights that turn similarities into probabilities, shared by all intents."""
+
+    intent_weights: Floats
+    novelty_weights: Floats
+
+    def resemblance(self, shortlist: Ints, features: Floats, intent_count: int) -> Floats:
+        """Give the probability of each shortlisted class, given that one fits."""
+        unlisted = intent_count > np.sum(shortlist < intent_count, axis=1, keepdims=True)
+        shares: Floats = softmax(features @ self.intent_weights) * (1 - _UNLISTED_SHARE * unlisted)
+        return shares
+
+    def novelty(self, features: Floats) -> Floats:
+        """Give the log likelihood ratio of unknown to known."""
+        evidence = novelty_features(features, self.intent_weights)
+        ratios: Floats = evidence @ self.novelty_weights[:-1] + self.novelty_weights[-1]
+        return ratios
+
+
+def novelty_features(features: Floats, intent_weights: Floats) -> Floats:
+    """Give the similarities to the intent that fits best."""
+    logits = np.where(features[:, :, -1] > 0, -np.inf, features @ intent_weights)
+    best: Floats = features[np.arange(len(features)), logits.argmax(axis=1), :-1]
+    return best
+
+
+@dataclass(frozen=True)
+class Blend:
+    """The default detector."""
+
+    kind: ClassVar[str] = "blend"
+
+    origin: Floats
+    """What the encoder gives to every text alike."""
+    similarities: Similarities
+    head: Head
+
+    def score(self, texts: Sequence[str], vectors: Floats) -> Scores:
+        vectors = unit_rows(vectors - self.origin)
+        shortlist, features = self.similarities.compare(vectors, count_ngrams(texts))
+        intents = self.similarities.intent_count
+        resemblance = np.zeros((len(texts), intents + 1))
+        unlisted = intents - np.sum(shortlist < intents, axis=1, keepdims=True)
+        resemblance[:, :intents] = _UNLISTED_SHARE / np.maximum(unlisted, 1)
+        listed = self.head.resemblance(shortlist, features, intents)
+        np.put_along_axis(resemblance, shortlist, listed, axis=1)
+        return Scores(resemblance, self.head.novelty(features))
+
+    def to_arrays(self) -> Arrays:
+        return {"origin": self.origin, **self.similarities.to_arrays(), **vars(self.head)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Blend":
+        head = Head(arrays["intent_weights"], arrays["novelty_weights"])
+        return cls(arrays["origin"], Similarities.from_arrays(arrays), head)

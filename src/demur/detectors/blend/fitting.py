@@ -1,0 +1,67 @@
+"""Fit the default method: the similarities on all rows, and their weights on unseen ones."""
+
+import numpy as np
+
+from demur.arrays import Bools, Floats, unit_rows
+from demur.calibration.likelihood import fit_choice_weights, fit_log_ratio
+from demur.detectors.blend.detector import Blend, Head, novelty_features
+from demur.detectors.blend.folds import Folds, Trial
+from demur.detectors.corpus import Corpus
+from demur.detectors.protocol import HeldOut
+from demur.encoders import Encoder
+from demur.encoders.origin import find_origin
+from demur.progress import Progress
+
+# Where the weights start, in the order of FEATURES, and nearly where they stay on a tiny bot.
+# `benchmarks/fit_priors.py` finds them on small samples of the benchmark's train files.
+INTENT_PRIOR = np.array([1.5, 2.3, 2.2, 4.8, 2.3, 6.3, 3.0, -1.3, 0.0])
+NOVELTY_PRIOR = np.array([4.1, 2.1, -1.8, -7.6, -0.4, -4.1, -4.9, 1.0, 2.4])
+_INTENT_PRIOR_STRENGTH = 1.0
+_NOVELTY_PRIOR_STRENGTH = 0.1
+_MAX_INTENT_ROWS = 20_000
+
+
+def fit_blend(corpus: Corpus, encoder: Encoder, progress: Progress) -> tuple[Blend, HeldOut]:
+    """Fit the detector, and give its out-of-fold results."""
+    origin = find_origin(encoder)
+    folds = Folds(corpus, unit_rows(encoder.encode(corpus.texts, progress) - origin))
+    trial = folds.hold_out_rows(progress)
+    intent_weights = _fit_intent_weights(corpus, trial)
+    novelty_weights = _fit_novelty_weights(corpus, folds.hide_intents(progress), intent_weights)
+    head = Head(intent_weights, novelty_weights)
+    progress("Fitting", 0, 1)
+    similarities, _ = folds.fit(np.ones(len(corpus.texts), dtype=bool))
+    progress("Fitting", 1, 1)
+    resemblance = head.resemblance(trial.shortlist, trial.features, corpus.intent_count)
+    return Blend(origin, similarities, head), HeldOut(trial.rows, trial.shortlist, resemblance)
+
+
+def _fit_intent_weights(corpus: Corpus, trial: Trial) -> Floats:
+    outcomes = corpus.outcomes[trial.rows]
+    is_right = trial.shortlist == outcomes[:, None]
+    usable = np.flatnonzero(is_right.any(axis=1) & ~corpus.contested[trial.rows])
+    usable = usable[np.argsort(corpus.lots[trial.rows[usable]])[:_MAX_INTENT_ROWS]]
+    if not len(usable):
+        return INTENT_PRIOR
+    # The number of examples that an intent was given says only so much about its traffic.
+    row_weights = corpus.sizes[outcomes[usable]] ** -0.5
+    return fit_choice_weights(
+        trial.features[usable],
+        is_right[usable].argmax(axis=1),
+        row_weights / row_weights.mean(),
+        INTENT_PRIOR,
+        _INTENT_PRIOR_STRENGTH,
+    )
+
+
+def _fit_novelty_weights(
+    corpus: Corpus, trials: list[tuple[Trial, Bools]], intent_weights: Floats
+) -> Floats:
+    if not trials:
+        return NOVELTY_PRIOR
+    features = np.concatenate([novelty_features(t.features, intent_weights) for t, _ in trials])
+    is_unknown = np.concatenate([unknown for _, unknown in trials])
+    # However many rows they have, a few intents show only a few ways of being unknown.
+    variety = 10 * (corpus.intent_count - 1) ** 2 + int(corpus.sizes[-1])
+    evidence = min(variety, 4 * is_unknown.sum(), 4 * (~is_unknown).sum(), len(is_unknown))
+    return fit_log_ratio(features, is_unknown, evidence, NOVELTY_PRIOR, _NOVELTY_PRIOR_STRENGTH)

@@ -1,0 +1,95 @@
+"""Similarities of rows that the fit has not seen: held-out rows, and rows of hidden intents."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from demur.arrays import Bools, Floats, Ints, rank_in_group
+from demur.detectors.blend.similarities import FEATURES, SHORTLIST, Similarities
+from demur.detectors.corpus import FOLDS, Corpus
+from demur.progress import Progress
+from demur.text.ngrams import count_ngrams
+
+MAX_LANDMARKS = 2500
+# Ten weights gain nothing from more rows than this on each side of a fold.
+_MAX_NOVELTY_ROWS = 1500
+_ROWS_PER_ROUND = 2048
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Some rows' shortlists, as outcomes of the whole corpus, and their similarities."""
+
+    rows: Ints
+    shortlist: Ints
+    features: Floats
+
+
+class Folds:
+    """Fit the similarities on parts of a corpus, and try them on the rest."""
+
+    def __init__(self, corpus: Corpus, vectors: Floats) -> None:
+        self.corpus = corpus
+        self._vectors = vectors
+        self._counts = count_ngrams(corpus.texts)
+        # Landmarks go round the intents, so that a small intent has its share.
+        turns = np.lexsort((corpus.lots, rank_in_group(corpus.outcomes)))
+        self._turns = np.argsort(turns)
+
+    def fit(self, rows: Bools) -> tuple[Similarities, Ints]:
+        """Fit on some rows, and give the outcome that each class of that fit stands for."""
+        outcomes, classes = np.unique(self.corpus.outcomes[rows], return_inverse=True)
+        whole = rows.all()
+        # Each fit has the same share of its rows as landmarks, so that their scores compare.
+        is_landmark = self._turns[rows] < MAX_LANDMARKS
+        is_landmark[0] |= not is_landmark.any()
+        similarities = Similarities.fit(
+            self._vectors if whole else self._vectors[rows],
+            self._counts if whole else self._counts.take(np.flatnonzero(rows)),
+            classes,
+            is_landmark,
+            int(np.sum(outcomes < self.corpus.intent_count)),
+        )
+        return similarities, outcomes
+
+    def hold_out_rows(self, progress: Progress) -> Trial:
+        """Try each row against a fit on the other four fifths of every intent."""
+        folds = self.corpus.row_folds()
+        width = min(SHORTLIST, int(np.count_nonzero(self.corpus.sizes)))
+        nothing = np.zeros(0, dtype=np.intp)
+        trials = [
+            Trial(nothing, nothing.reshape(0, width), np.zeros((0, width, len(FEATURES)), "f"))
+        ]
+        for fold in range(FOLDS):
+            trials += self._try(folds != fold, np.flatnonzero(folds == fold))
+            progress("Holding out examples", fold + 1, FOLDS)
+        return Trial(*(np.concatenate([getattr(t, f.name) for t in trials]) for f in fields(Trial)))
+
+    def hide_intents(self, progress: Progress) -> list[tuple[Trial, Bools]]:
+        """Try fits that lack a fifth of the intents, and say which rows are unknown to them."""
+        corpus = self.corpus
+        row_folds, intent_folds = corpus.row_folds(), corpus.intent_folds()[corpus.outcomes]
+        results = []
+        for fold in range(FOLDS):
+            hidden, held_out = intent_folds == fold, row_folds == fold
+            unknown = hidden | (corpus.outcomes == corpus.intent_count)
+            sides = (held_out & ~unknown, hidden | (held_out & unknown))
+            tried = np.concatenate([self._sample(side & ~corpus.contested) for side in sides])
+            results += [(t, unknown[t.rows]) for t in self._try(~hidden & ~held_out, tried)]
+            progress("Hiding intents", fold + 1, FOLDS)
+        return results
+
+    def _sample(self, rows: Bools) -> Ints:
+        candidates = np.flatnonzero(rows)
+        return candidates[np.argsort(self.corpus.lots[candidates])[:_MAX_NOVELTY_ROWS]]
+
+    def _try(self, fitted: Bools, tried: Ints) -> list[Trial]:
+        if not len(tried):
+            return []
+        similarities, outcomes = self.fit(fitted)
+        trials = []
+        for start in range(0, len(tried), _ROWS_PER_ROUND):
+            rows = tried[start : start + _ROWS_PER_ROUND]
+            shortlist, features = similarities.compare(self._vectors[rows], self._counts.take(rows))
+            trials.append(Trial(rows, outcomes[shortlist], features))
+        return trials

@@ -1,0 +1,94 @@
+"""All the similarities of a message to the classes that it might belong to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur.arrays import Arrays, Bools, Floats, Ints, arrays_of, nest, rank_in_group, unnest
+from demur.detectors.blend.characters import CharacterIndex
+from demur.detectors.blend.neighbours import Neighbours
+from demur.detectors.blend.ridge import KernelRidge
+from demur.text.ngrams import NgramCounts
+
+FEATURES = (
+    "nearest five",
+    "whitened nearest five",
+    "whitened nearest",
+    "whitened centroid",
+    "character nearest",
+    "character centroid",
+    "ridge",
+    "log size",
+    "is unknown",
+)
+# These two bound the cost of a prediction, however large the bot.
+SHORTLIST = 16
+MAX_NEIGHBOURS = 800
+
+
+@dataclass(frozen=True)
+class Similarities:
+    """Compare messages with classes: the intents, then unknown if it has examples."""
+
+    neighbours: Neighbours
+    characters: CharacterIndex
+    ridge: KernelRidge
+    intent_count: int
+
+    @classmethod
+    def fit(
+        cls,
+        vectors: Floats,
+        counts: NgramCounts,
+        classes: Ints,
+        is_landmark: Bools,
+        intent_count: int,
+    ) -> "Similarities":
+        """Fit on rows that are sorted by class, and in random order within it."""
+        kept = rank_in_group(classes) < MAX_NEIGHBOURS
+        counts = counts if kept.all() else counts.take(np.flatnonzero(kept))
+        return cls(
+            Neighbours.fit(vectors, classes, kept, intent_count),
+            CharacterIndex.fit(counts, classes[kept]),
+            KernelRidge.fit(vectors, classes, is_landmark),
+            intent_count,
+        )
+
+    def compare(self, vectors: Floats, counts: NgramCounts) -> tuple[Ints, Floats]:
+        """Give each message's shortlist of classes, and the (messages, shortlist, FEATURES)."""
+        whitened = self.neighbours.whiten(vectors)
+        centroid_cosines = whitened @ self.neighbours.whitened_centroids.T
+        closeness = centroid_cosines.copy()
+        # Unknown examples have nothing in common, so their centroid cannot rule them out.
+        closeness[:, self.intent_count :] = np.inf
+        length = min(SHORTLIST, closeness.shape[1])
+        shortlist = np.sort(np.argpartition(closeness, -length, axis=1)[:, -length:], axis=1)
+        features = [
+            self.neighbours.compare(vectors, whitened, shortlist),
+            np.take_along_axis(centroid_cosines, shortlist, axis=1),
+            self.characters.compare(counts, shortlist),
+            self.ridge.compare(vectors, shortlist),
+            # A large intent has a close neighbour more often by chance.
+            np.log(np.diff(self.neighbours.starts)[shortlist]),
+            shortlist == self.intent_count,
+        ]
+        return shortlist, np.dstack(features).astype(np.float32)
+
+    def to_arrays(self) -> Arrays:
+        """Give all that `from_arrays` needs."""
+        return {
+            **nest("neighbours", arrays_of(self.neighbours)),
+            **nest("characters", arrays_of(self.characters)),
+            **nest("ridge", arrays_of(self.ridge)),
+            "intent_count": np.asarray(self.intent_count),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Similarities":
+        """Restore saved similarities."""
+        return cls(
+            Neighbours(**unnest("neighbours", arrays)),
+            CharacterIndex(**unnest("characters", arrays)),
+            KernelRidge(**unnest("ridge", arrays)),
+            int(arrays["intent_count"]),
+        )

@@ -1,0 +1,69 @@
+"""Training rows in an order that depends on their content alone, and the folds over them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur.arrays import Bools, Ints, rank_in_group, stable_hashes
+
+FOLDS = 5
+NEVER = -1
+"""The fold of a row or an intent that is never held out."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Distinct (text, outcome) rows, by outcome and then by lot. Outcome K is unknown."""
+
+    texts: list[str]
+    outcomes: Ints
+    intent_count: int
+    lots: Ints
+    """A random number for each text, drawn from the text and the seed."""
+    contested: Bools
+    """Whether the row's text also stands under another outcome."""
+    positions: Ints
+    """The row that each example, in the order given, became."""
+
+    @classmethod
+    def build(
+        cls, texts: Sequence[str], outcomes: Sequence[int], intent_count: int, seed: int
+    ) -> "Corpus":
+        """Merge repeated rows, so that a held-out row has no twin among the rest."""
+        outcomes_of = defaultdict(set)
+        for text, outcome in zip(texts, outcomes, strict=True):
+            outcomes_of[text].add(outcome)
+        lot_of = dict(zip(outcomes_of, stable_hashes(outcomes_of, seed).tolist(), strict=True))
+        rows = sorted(set(zip(outcomes, texts, strict=True)), key=lambda r: (r[0], lot_of[r[1]]))
+        position_of = {row: position for position, row in enumerate(rows)}
+        return cls(
+            texts=[text for _, text in rows],
+            outcomes=np.array([outcome for outcome, _ in rows]),
+            intent_count=intent_count,
+            lots=np.array([lot_of[text] for _, text in rows], dtype=np.uint64),
+            contested=np.array([len(outcomes_of[text]) > 1 for _, text in rows]),
+            positions=np.array([position_of[row] for row in zip(outcomes, texts, strict=True)]),
+        )
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of rows of each of the K + 1 outcomes."""
+        return np.bincount(self.outcomes, minlength=self.intent_count + 1)
+
+    def row_folds(self) -> Ints:
+        """Deal each outcome's rows evenly over the folds. An only example is never held out."""
+        first_lots = self.lots[np.searchsorted(self.outcomes, self.outcomes)]
+        folds = (rank_in_group(self.outcomes) + (first_lots % FOLDS).astype(np.intp)) % FOLDS
+        return np.where(self.sizes[self.outcomes] > 1, folds, NEVER)
+
+    def intent_folds(self) -> Ints:
+        """Give the fold in which each outcome is hidden. Unknown and an only intent never are."""
+        folds = np.full(self.intent_count + 1, NEVER)
+        if self.intent_count > 1:
+            # The sum wraps around, so it is a lot of the intent's content, whatever its size.
+            lots = np.zeros(self.intent_count + 1, dtype=np.uint64)
+            np.add.at(lots, self.outcomes, self.lots)
+            folds[np.argsort(lots[:-1], kind="stable")] = np.arange(self.intent_count) % FOLDS
+        return folds

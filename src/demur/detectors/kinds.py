@@ -1,0 +1,6 @@
+"""The table of detectors that a saved model may name."""
+
+from demur.detectors.blend.detector import Blend
+from demur.detectors.protocol import Detector
+
+DETECTORS: dict[str, type[Detector]] = {Blend.kind: Blend}

@@ -1,0 +1,1 @@
+"""Raw text → the text that the encoder and the detectors see."""
