@@ -13,6 +13,7 @@ from demur.arrays import unit_rows
 from demur.calibration.likelihood import fit_choice_weights, fit_log_ratio
 from demur.data import read_examples
 from demur.detectors.blend.detector import novelty_features
+from demur.detectors.blend.fitting import NOVELTY_BOUNDS
 from demur.detectors.blend.folds import Folds
 from demur.detectors.blend.similarities import FEATURES, SHORTLIST
 from demur.detectors.corpus import Corpus
@@ -23,63 +24,77 @@ from demur.experiments.datasets import cache_folder
 from demur.text.ngrams import count_ngrams
 from demur.text.normalization import prepare
 
+SETS = ("banking", "oos", "stackoverflow")
 INTENT_COUNTS = (1, 2, 3, 5, 8, SHORTLIST)
 EXAMPLE_RANGES = ((1, 5), (3, 15), (5, 40))
 REPEATS = 4
-TRIED = 100
+KNOWN, NEAR, FAR = 120, 80, 40
 
 
-def sample_bots(path, random):
-    """Give a corpus, messages and their outcomes. Half of the messages are of other intents."""
-    texts_of = defaultdict(list)
+def texts_by_intent(path):
+    texts = defaultdict(list)
     for row in read_examples(path).rows:
-        texts_of[row.label].append(prepare(row.text))
+        texts[row.label].append(prepare(row.text))
+    return list(texts.values())
+
+
+def sample_bots(own, foreign, random):
+    """Give a corpus, messages and their outcomes. Unknowns come from this set and from others."""
     for intents in INTENT_COUNTS * REPEATS:
         for fewest, most in EXAMPLE_RANGES:
-            pools = [random.permutation(texts_of[name]) for name in random.permutation([*texts_of])]
+            pools = [random.permutation(own[index]) for index in random.permutation(len(own))]
             sizes = np.exp(random.uniform(np.log(fewest), np.log(most + 1), intents)).astype(int)
-            taught = [
-                (text, i)
-                for i, size in enumerate(sizes)
-                for text in pools[i][: min(size, len(pools[i]) // 2)]
-            ]
-            drawn = [
-                *random.integers(0, intents, TRIED),
-                *random.integers(intents, len(pools), TRIED),
-            ]
-            # The last texts of a pool are never taught.
-            texts = [pools[i][-1 - random.integers(len(pools[i]) // 2)] for i in drawn]
+            # Examples come from the first half of a pool, and messages from the second.
+            halves = [np.array_split(pool, 2) for pool in pools]
+            taught = [(text, i) for i, size in enumerate(sizes) for text in halves[i][0][:size]]
+            drawn = [*random.integers(0, intents, KNOWN), *random.integers(intents, len(own), NEAR)]
+            texts = [random.choice(halves[index][1]) for index in drawn]
+            texts += [foreign[index] for index in random.integers(len(foreign), size=FAR)]
             corpus = Corpus.build(*zip(*taught, strict=True), intents, seed=0)
-            yield corpus, texts, np.minimum(drawn, intents)
+            yield corpus, texts, np.minimum(drawn + [intents] * FAR, intents)
+
+
+def fit_intent_prior(trials):
+    known = [(features[:KNOWN], outcomes[:KNOWN]) for features, outcomes in trials]
+    # Bots with fewer intents are padded with options that no sound weights make likely.
+    padded = np.zeros((len(known), KNOWN, SHORTLIST, len(FEATURES)))
+    padded[..., :-2] = -10
+    for index, (features, _) in enumerate(known):
+        padded[index, :, : features.shape[1]] = features
+    chosen = np.concatenate([outcomes for _, outcomes in known])
+    options, zeros = np.concatenate(padded), np.zeros(len(FEATURES))
+    return fit_choice_weights(options, chosen, np.ones(len(chosen)), zeros, strength=5)
+
+
+def fit_novelty_priors(trials, intent_prior):
+    """Give the weights that are divided by the number of intents, and those that are not."""
+    rows = []
+    for features, _ in trials:
+        best, intents = novelty_features(features, intent_prior), features.shape[1]
+        rows.append(np.column_stack([best / intents, np.full(len(best), 1 / intents), best]))
+    unknown = np.concatenate([np.arange(len(outcomes)) >= KNOWN for _, outcomes in trials])
+    zeros = np.zeros(2 * len(FEATURES))
+    weights = fit_log_ratio(np.vstack(rows), unknown, len(unknown), zeros, 2, NOVELTY_BOUNDS * 2)
+    return np.split(weights, 2)
 
 
 def main(data):
     encoder = CachedEncoder(load_encoder(), cache_folder())
     origin, random = find_origin(encoder), np.random.default_rng(0)
+    sets = {name: texts_by_intent(data / name / "train.tsv") for name in SETS}
     trials = []
-    for name in ("banking", "oos", "stackoverflow"):
-        for corpus, texts, outcomes in sample_bots(data / name / "train.tsv", random):
+    for name, own in sets.items():
+        foreign = [text for other in SETS if other != name for pool in sets[other] for text in pool]
+        for corpus, texts, outcomes in sample_bots(own, foreign, random):
             folds = Folds(corpus, unit_rows(encoder.encode(corpus.texts) - origin))
             similarities, _ = folds.fit(np.ones(len(corpus.texts), dtype=bool))
             vectors = unit_rows(encoder.encode(texts) - origin)
-            _, features = similarities.compare(vectors, count_ngrams(texts))
-            trials.append((features, outcomes, outcomes == corpus.intent_count))
-
-    # Bots with fewer intents are padded with options that no weights can make likely.
-    known = [features[~unknown] for features, _, unknown in trials]
-    padded = np.full((sum(map(len, known)), SHORTLIST, len(FEATURES)), -10.0)
-    padded[:, :, -2:] = 0
-    for features, end in zip(known, np.cumsum([len(rows) for rows in known]), strict=True):
-        padded[end - len(features) : end, : features.shape[1]] = features
-    chosen = np.concatenate([outcomes[~unknown] for _, outcomes, unknown in trials])
-    zeros = np.zeros(len(FEATURES))
-    intent = fit_choice_weights(padded, chosen, np.ones(len(chosen)), zeros, strength=5)
-
-    best = np.concatenate([novelty_features(features, intent) for features, _, _ in trials])
-    unknown = np.concatenate([unknown for _, _, unknown in trials])
-    novelty = fit_log_ratio(best, unknown, len(unknown), zeros, strength=5)
-    print("INTENT_PRIOR =", intent.round(1).tolist())
+            trials.append((similarities.compare(vectors, count_ngrams(texts))[1], outcomes))
+    intent_prior = fit_intent_prior(trials)
+    few, novelty = fit_novelty_priors(trials, intent_prior)
+    print("INTENT_PRIOR =", intent_prior.round(1).tolist())
     print("NOVELTY_PRIOR =", novelty.round(1).tolist())
+    print("FEW_INTENTS_PRIOR =", few.round(1).tolist())
 
 
 if __name__ == "__main__":

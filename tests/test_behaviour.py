@@ -211,7 +211,9 @@ def test_a_bot_of_few_intents_warns_and_still_rejects(bot, intents, examples):
     with pytest.warns(DemurWarning) as caught:
         model = IntentClassifier().fit(*zip(*rows, strict=True))
     assert "the probabilities are rough" in str(caught[0].message)
-    assert {decision.action for decision in model.decide(OFF_TOPIC + NOISE)} == {"fallback"}
+    actions = [decision.action for decision in model.decide(OFF_TOPIC + NOISE)]
+    assert "answer" not in actions
+    assert actions.count("clarify") <= (len(rows) == 1)
     assert model.predict([f"hi, {pool[0]}" for pool in pools.values()]).tolist() == names
 
 

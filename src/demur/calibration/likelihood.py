@@ -1,19 +1,28 @@
 """Fit a few shared weights by likelihood, with a Gaussian prior for when rows are scarce.
 
-scikit-learn's logistic regression can neither share weights across classes nor centre its
-penalty away from zero, and small bots need both.
+scikit-learn's logistic regression can neither share weights across classes, nor centre its
+penalty away from zero, nor bound a weight, and small bots need all three.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
+from scipy.optimize import minimize
 
-from demur.arrays import Bools, Floats, Ints, softmax
+from demur.arrays import Bools, Floats, Ints
 
-_MAX_STEPS = 50
-_TOLERANCE = 1e-9
+Bound = tuple[float | None, float | None]
+FREE: Bound = (None, None)
+NOT_POSITIVE: Bound = (None, 0)
 
 
 def fit_choice_weights(
-    features: Floats, chosen: Ints, row_weights: Floats, prior: Floats, strength: float
+    features: Floats,
+    chosen: Ints,
+    row_weights: Floats,
+    prior: Floats,
+    strength: float,
+    bounds: Sequence[Bound] | None = None,
 ) -> Floats:
     """Find the weights under which softmax(features @ weights) best explains each row's choice.
 
@@ -22,31 +31,34 @@ def fit_choice_weights(
     # Relative to the chosen option, whose logit is then 0.
     relative = features.astype(np.float64)
     relative -= relative[np.arange(len(chosen)), chosen][:, None]
+    flat = relative.reshape(-1, len(prior))
 
-    def loss(weights: Floats) -> float:
-        surprise = np.logaddexp.reduce(relative @ weights, axis=1)
-        return float(row_weights @ surprise + strength / 2 * np.sum((weights - prior) ** 2))
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        logits = np.einsum("ow,w->o", flat, weights).reshape(len(chosen), -1)
+        top = logits.max(axis=1, keepdims=True)
+        powers = np.exp(logits - top)
+        totals = powers.sum(axis=1)
+        powers *= (row_weights / totals)[:, None]
+        surprise = np.sum(row_weights * (np.log(totals) + top[:, 0]))
+        away = weights - prior
+        gradient = np.einsum("o,ow->w", powers.ravel(), flat) + strength * away
+        return surprise + strength / 2 * (away @ away), gradient
 
-    weights = prior.astype(np.float64)
-    current = loss(weights)
-    for _ in range(_MAX_STEPS):
-        probabilities = softmax(relative @ weights)
-        expected = np.einsum("ro,row->rw", probabilities, relative)
-        gradient = row_weights @ expected + strength * (weights - prior)
-        spread = (relative - expected[:, None]).reshape(-1, len(prior))
-        spread *= np.sqrt(probabilities * row_weights[:, None]).reshape(-1, 1)
-        step = np.linalg.solve(spread.T @ spread + strength * np.eye(len(prior)), gradient)
-        # Newton's step can overshoot far from the optimum.
-        while (after := loss(weights - step)) > current and np.abs(step).max() > _TOLERANCE:
-            step /= 2
-        weights, gain, current = weights - step, current - after, after
-        if gain <= _TOLERANCE * max(current, 1):
-            break
-    return weights
+    # The loss is convex, and a tight stop makes the result independent of rounding on the way.
+    options = {"ftol": 1e-13, "gtol": 1e-6, "maxcor": 30}
+    result = minimize(
+        loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+    )
+    return np.asarray(result.x)
 
 
 def fit_log_ratio(
-    features: Floats, is_unknown: Bools, evidence: float, prior: Floats, strength: float
+    features: Floats,
+    is_unknown: Bools,
+    evidence: float,
+    prior: Floats,
+    strength: float,
+    bounds: Sequence[Bound] | None = None,
 ) -> Floats:
     """Fit weights, the last an intercept, for the log likelihood ratio of unknown to known.
 
@@ -59,4 +71,4 @@ def fit_log_ratio(
     options = np.zeros((len(sides), 2, len(prior)))
     options[:, 1, :-1], options[:, 1, -1] = features, 1
     row_weights = evidence / 2 / np.bincount(sides)[sides]
-    return fit_choice_weights(options, sides, row_weights, prior, strength)
+    return fit_choice_weights(options, sides, row_weights, prior, strength, bounds)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from demur.arrays import Bools, Floats, unit_rows
-from demur.calibration.likelihood import fit_choice_weights, fit_log_ratio
+from demur.calibration.likelihood import FREE, NOT_POSITIVE, fit_choice_weights, fit_log_ratio
 from demur.detectors.blend.detector import Blend, Head, novelty_features
 from demur.detectors.blend.folds import Folds, Trial
 from demur.detectors.corpus import Corpus
@@ -14,10 +14,14 @@ from demur.progress import Progress
 
 # Where the weights start, in the order of FEATURES, and nearly where they stay on a tiny bot.
 # `benchmarks/fit_priors.py` finds them on small samples of the benchmark's train files.
-INTENT_PRIOR = np.array([1.5, 2.3, 2.2, 4.8, 2.3, 6.3, 3.0, -1.3, 0.0])
-NOVELTY_PRIOR = np.array([4.1, 2.1, -1.8, -7.6, -0.4, -4.1, -4.9, 1.0, 2.4])
+INTENT_PRIOR = np.array([1.8, 2.8, 2.0, 4.6, 1.8, 6.4, 3.3, -1.3, 0.0])
+NOVELTY_PRIOR = np.array([0.0, 0.0, 0.0, -1.0, 0.0, -3.8, -7.2, 0.7, 2.1])
+FEW_INTENTS_PRIOR = np.array([0.0, 0.0, 0.0, -0.7, 0.0, 0.0, -8.9, 2.1, 2.0])
+"""Added to the novelty prior, divided by the number of intents."""
+# Hidden intents are near unknowns. With free signs, a far one could pass as more familiar.
+NOVELTY_BOUNDS = [NOT_POSITIVE] * 7 + [FREE] * 2
 _INTENT_PRIOR_STRENGTH = 1.0
-_NOVELTY_PRIOR_STRENGTH = 0.1
+_NOVELTY_PRIOR_STRENGTH = 0.3
 _MAX_INTENT_ROWS = 20_000
 
 
@@ -57,11 +61,14 @@ def _fit_intent_weights(corpus: Corpus, trial: Trial) -> Floats:
 def _fit_novelty_weights(
     corpus: Corpus, trials: list[tuple[Trial, Bools]], intent_weights: Floats
 ) -> Floats:
+    prior: Floats = NOVELTY_PRIOR + FEW_INTENTS_PRIOR / corpus.intent_count
     if not trials:
-        return NOVELTY_PRIOR
+        return prior
     features = np.concatenate([novelty_features(t.features, intent_weights) for t, _ in trials])
     is_unknown = np.concatenate([unknown for _, unknown in trials])
     # However many rows they have, a few intents show only a few ways of being unknown.
     variety = 10 * (corpus.intent_count - 1) ** 2 + int(corpus.sizes[-1])
     evidence = min(variety, 4 * is_unknown.sum(), 4 * (~is_unknown).sum(), len(is_unknown))
-    return fit_log_ratio(features, is_unknown, evidence, NOVELTY_PRIOR, _NOVELTY_PRIOR_STRENGTH)
+    return fit_log_ratio(
+        features, is_unknown, evidence, prior, _NOVELTY_PRIOR_STRENGTH, NOVELTY_BOUNDS
+    )
