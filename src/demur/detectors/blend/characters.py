@@ -10,6 +10,8 @@ from demur.arrays import Floats, Ints, find_sorted, rank_in_group
 from demur.text.ngrams import NgramCounts
 
 _LOOKUPS_PER_ROUND = 500_000
+_VARIANT_COSINE = 0.6
+_MAX_FAMILIES = 256
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class CharacterIndex:
         """Index examples that are sorted by class."""
         frequencies = np.bincount(counts.matrix.indices, minlength=len(counts.hashes))
         seen = frequencies > 0
-        idf = 1 + np.log((1 + len(classes)) / (1 + np.append(frequencies, 0))).astype(np.float32)
+        idf = _idf(np.append(frequencies, 0), len(classes))
         postings = _weigh(counts.matrix, idf).tocsc()
         class_count = classes[-1] + 1
         posting_classes = classes.astype(np.int32)[postings.indices]
@@ -87,6 +89,22 @@ class CharacterIndex:
         nearest = (queries @ self._postings).toarray().max(axis=1)
         similarities = np.column_stack([nearest, queries @ self.centroid_weights])
         return similarities.reshape(len(messages), -1, 2)
+
+
+def first_variants(counts: NgramCounts, classes: Ints) -> Ints:
+    """Give the first row of its class that each row is a light rewording of, or else itself."""
+    idf = _idf(np.bincount(counts.matrix.indices), len(classes))
+    firsts = np.arange(len(classes))
+    for rows in np.split(firsts.copy(), np.flatnonzero(np.diff(classes)) + 1):
+        members = _weigh(counts.matrix[rows], idf)
+        # A large family of variants has a member among the first rows, which are in random order.
+        alike = (members @ members[:_MAX_FAMILIES].T).toarray() > _VARIANT_COSINE
+        firsts[rows] = np.where(alike.any(axis=1), rows[alike.argmax(axis=1)], rows)
+    return firsts
+
+
+def _idf(frequencies: Ints, texts: int) -> Floats:
+    return (1 + np.log((1 + texts) / (1 + frequencies))).astype(np.float32)
 
 
 def _weigh(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:

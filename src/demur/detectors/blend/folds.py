@@ -1,10 +1,12 @@
 """Similarities of rows that the fit has not seen: held-out rows, and rows of hidden intents."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
 from demur.arrays import Bools, Floats, Ints, rank_in_group
+from demur.detectors.blend.characters import first_variants
 from demur.detectors.blend.similarities import FEATURES, SHORTLIST, Similarities
 from demur.detectors.corpus import FOLDS, Corpus
 from demur.progress import Progress
@@ -36,6 +38,15 @@ class Folds:
         turns = np.lexsort((corpus.lots, rank_in_group(corpus.outcomes)))
         self._turns = np.argsort(turns)
 
+    @cached_property
+    def _row_folds(self) -> Ints:
+        """Keep variants of one phrase in one fold: users will not stay as close as they do."""
+        outcomes, dealt = self.corpus.outcomes, self.corpus.row_folds()
+        grouped = dealt[first_variants(self._counts, outcomes)]
+        # An intent that is all one phrase must still stand in every fit.
+        is_spread = np.bincount(outcomes, grouped != grouped[np.searchsorted(outcomes, outcomes)])
+        return np.where(is_spread[outcomes] > 0, grouped, dealt)
+
     def fit(self, rows: Bools) -> tuple[Similarities, Ints]:
         """Fit on some rows, and give the outcome that each class of that fit stands for."""
         outcomes, classes = np.unique(self.corpus.outcomes[rows], return_inverse=True)
@@ -54,7 +65,7 @@ class Folds:
 
     def hold_out_rows(self, progress: Progress) -> Trial:
         """Try each row against a fit on the other four fifths of every intent."""
-        folds = self.corpus.row_folds()
+        folds = self._row_folds
         width = min(SHORTLIST, int(np.count_nonzero(self.corpus.sizes)))
         nothing = np.zeros(0, dtype=np.intp)
         trials = [
@@ -68,7 +79,7 @@ class Folds:
     def hide_intents(self, progress: Progress) -> list[tuple[Trial, Bools]]:
         """Try fits that lack a fifth of the intents, and say which rows are unknown to them."""
         corpus = self.corpus
-        row_folds, intent_folds = corpus.row_folds(), corpus.intent_folds()[corpus.outcomes]
+        row_folds, intent_folds = self._row_folds, corpus.intent_folds()[corpus.outcomes]
         results = []
         for fold in range(FOLDS):
             hidden, held_out = intent_folds == fold, row_folds == fold
