@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint install-check
+
+demo: .venv/base-installed
+	$(BIN)/demur train examples/travel/train.csv -o model
+	$(BIN)/demur predict model "can i move my flight" "cancel my booking" "how do i bake bread"
+
+test: lint install-check
+	$(BIN)/pytest
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+install-check: .venv/dev-installed
+	$(BIN)/python scripts/check_install.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base-installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev-installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ .venv/base-installed

@@ -1,0 +1,70 @@
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from demur import DataError
+from demur.data.messages import read_messages
+from demur.data.writing import spreadsheet_cell
+
+
+def texts(name, content, **options):
+    stream = io.BytesIO(content if isinstance(content, bytes) else content.encode())
+    return [message.text for message in read_messages(stream, name, [], **options)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "hé, you\r\n\r\nNA"),
+        ("a.txt", "hé, you\n\nNA\n".encode("utf-16")),
+        ("a.csv", "text\nhé, you\n\nNA\n"),
+        ("a.csv", 'Log\n\nid,Query\n1,"hé, you"\n\n2,\n3,NA\n'.encode("cp1252")),
+        ("a.csv", '"hé, you"\n""\nNA\n'),
+        ("a.tsv", "text\tid\nhé, you\t1\n\t2\nNA\n"),
+        ("a.jsonl", '{"text": "hé, you"}\n\n{"text": null}\n"NA"\n'),
+        ("-", '{"text": "hé, you"}\n{"text": ""}\n{"text": "NA"}'),
+        ("-", 'id,text\n1,"hé, you"\n2,\n3,NA\n'),
+        ("-", "hé, you\n\nNA\n"),
+    ],
+)
+def test_each_record_is_one_message(name, content):
+    assert texts(name, content) == ["hé, you", "", "NA"]
+
+
+def test_a_first_message_is_not_taken_for_a_header():
+    assert texts("-", "message\nhello\n") == ["message", "hello"]
+    assert texts("a.txt", "id,text\n") == ["id,text"]
+
+
+def test_the_text_column_can_be_chosen():
+    assert texts("a.csv", "id,body\n1,hi\n", text_column="body") == ["hi"]
+    assert texts("a.csv", "1,hi\n2,ho\n", text_column="2") == ["hi", "ho"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "id,body\n1,hi\n", "a.csv:1: cannot tell the text"),
+        ("a.csv", "id,text\n1,hi,there\n", "a.csv:2: the row has 3 cells"),
+        ("a.jsonl", '{"body": "hi"}', "a.jsonl:1: expected one record a line"),
+        ("a.jsonl", '{"text": ["hi"]}', "the text is a list"),
+        ("a.jsonl", "[" * 100_000, "nested too deeply"),
+        ("a.txt", "hi\n" + "x" * 100_001, "a.txt:2: the text has 100,001 characters"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_record_is_placed(name, content, cause):
+    with pytest.raises(DataError, match=cause):
+        texts(name, content)
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\n\ufeff"))))
+def test_any_lines_come_back(lines):
+    assert texts("a.txt", "".join(f"{line}\n" for line in lines)) == lines
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "\t=1", " =1"])
+def test_a_formula_is_written_as_text(text):
+    assert spreadsheet_cell(text) == f"'{text}"

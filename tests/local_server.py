@@ -1,0 +1,33 @@
+"""An HTTP server on loopback that stands in for a download site."""
+
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@contextmanager
+def serve(respond):
+    """Give the URL and the list of requested paths. `respond(path)` gives bytes or None."""
+    requested = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            requested.append(self.path)
+            body = respond(self.path)
+            self.send_response(404 if body is None else 200)
+            self.send_header("Content-Length", str(len(body or b"")))
+            self.send_header("ETag", f'"{abs(hash(body))}"')
+            self.send_header("X-Repo-Commit", "0" * 40)
+            self.end_headers()
+            return body or b""
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", requested
+        server.shutdown()

@@ -1,0 +1,104 @@
+import csv
+import json
+
+import pytest
+
+from demur import DataError
+from demur.experiments.datasets import download_dataset, load_dataset
+from demur.experiments.protocol import Run
+from demur.experiments.published import best_published, published
+from demur.settings import Settings
+from tests.conftest import demur
+from tests.local_server import serve
+
+
+@pytest.fixture
+def sets(travel, write, tmp_path):
+    rows = [f"{text}\t{label}\n" for text, label in zip(travel.texts, travel.labels, strict=True)]
+    for split, part in (("train", rows[::2]), ("dev", rows[1::4]), ("test", rows[3::4])):
+        write(f"sets/banking/{split}.tsv", "text\tlabel\n" + "".join(part))
+    return tmp_path / "sets"
+
+
+def read_rows(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_run_learns_only_its_intents_and_never_the_scored_rows(sets):
+    dataset = load_dataset(sets, "banking")
+    for split, files in (("dev", {"train.tsv"}), ("test", {"train.tsv", "dev.tsv"})):
+        run = Run(dataset, 0.25, split, Settings())
+        assert len(run.known_intents()) == 4
+        assert {row.label for row in run.training_rows()} == run.known_intents()
+        assert {row.file.rpartition("/")[2] for row in run.training_rows()} == files
+    assert Run(dataset, 0.25, "dev", Settings(seed=1)).known_intents() != run.known_intents()
+
+
+def test_the_benchmark_downloads_once_resumes_and_sums_up(sets, tiny_encoder, tmp_path):
+    output = tmp_path / "runs.csv"
+    env = {"DEMUR_CACHE": str(tmp_path / "cache"), "NO_PROXY": "127.0.0.1"}
+    with serve(lambda path: (sets / path[1:]).read_bytes()) as (url, requested):
+        arguments = ["benchmark", "--source", url, "--datasets", "banking", "--ratios", "0.5"]
+        arguments += ["--encoder", tiny_encoder, "--output", output]
+        demur(*arguments, "--seeds", "0", env=env)
+        (first,) = read_rows(output)
+        output.write_text(output.read_text().replace(f",{first['accuracy']},", ",10,", 1))
+        result = demur(*arguments, "--seeds", "0-1", env=env)
+    assert sorted(requested) == [f"/banking/{split}.tsv" for split in ("dev", "test", "train")]
+    rows = read_rows(output)
+    assert [(row["seed"], row["split"]) for row in rows] == [("0", "test"), ("1", "test")]
+    second = float(rows[1]["accuracy"])
+    assert f"{(10 + second) / 2:.2f} ± {(second - 10) / 2**0.5:.2f}" in result.stdout
+    assert "81.66 / 81.14" in result.stdout
+    assert list((tmp_path / "cache").glob("vectors-*"))
+
+
+@pytest.mark.parametrize("body", [None, b"<html>Please sign in</html>"])
+def test_a_failed_download_leaves_nothing(tmp_path, body):
+    with serve(lambda path: body) as (url, _), pytest.raises(DataError, match="pass it as --data"):
+        download_dataset(url, tmp_path, "banking")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("--ratios=25", "draws no intents"),
+        ("--seeds=4-0", "runs upward"),
+        ("--split=train", "dev or test"),
+        ("--datasets=missing", "does not exist"),
+        ("--seeds=0", "other columns"),
+    ],
+)
+def test_bad_options_are_refused(sets, tiny_encoder, write, option, cause):
+    output = write("mine.csv", "a,b\n")
+    arguments = ("--data", sets, "--datasets=banking", "--encoder", tiny_encoder, "-o", output)
+    assert cause in demur("benchmark", *arguments, option, status=2).stderr
+    assert output.read_text() == "a,b\n"
+
+
+def test_the_published_figures_are_those_of_the_sources(public_data):
+    rows = read_rows(public_data / "published.csv")
+    for row in rows:
+        method = row["method"].lower() + " (llama)" * (row["encoder"] == "Llama")
+        figures = published(method, row["dataset"], float(row["known_ratio"]))
+        assert figures == (float(row["accuracy"]), float(row["macro_f1"]))
+    assert best_published("banking", 0.25) == (86.14, 78.86)
+
+
+def test_a_real_cell_passes_the_published_c_adb(public_data, tmp_path):
+    cell = ("--datasets", "banking", "--ratios", "0.25", "--seeds", "0", "--split", "dev")
+    demur("benchmark", "--data", public_data / "benchmark", *cell, "-o", tmp_path / "runs.csv")
+    (row,) = read_rows(tmp_path / "runs.csv")
+    assert float(row["accuracy"]) > published("c-adb", "banking", 0.25).accuracy
+    assert float(row["macro_f1"]) > published("c-adb", "banking", 0.25).macro_f1
+
+
+@pytest.mark.parametrize(("bot", "accuracy"), [("sofmattress", 0.72), ("curekart", 0.78)])
+def test_live_traffic_is_classified_and_calibrated(public_data, tmp_path, bot, accuracy):
+    demur("train", public_data / "hint3" / f"{bot}_train.csv", "-o", tmp_path)
+    result = demur("evaluate", tmp_path, public_data / "hint3" / f"{bot}_test.csv", "--json")
+    figures = json.loads(result.stdout)
+    assert figures["accuracy"] >= accuracy
+    assert figures["ece"] <= 0.08

@@ -1,0 +1,111 @@
+import json
+import shutil
+
+import numpy as np
+import onnx
+import pytest
+from tokenizers import Tokenizer
+
+from demur import EncoderError, IntentClassifier
+from demur.arrays import unit_rows
+from demur.encoders import Encoder, load_encoder
+from demur.encoders.cache import CachedEncoder
+from demur.encoders.origin import find_origin
+from tests.conftest import TRAVEL, demur
+from tests.local_server import serve
+
+
+@pytest.fixture
+def folder(tiny_encoder, tmp_path):
+    return shutil.copytree(tiny_encoder, tmp_path / "encoder")
+
+
+def test_the_real_encoder_knows_meaning():
+    vectors = load_encoder().encode(["my luggage is lost", "where is my suitcase", "i like jazz"])
+    assert vectors.shape == (3, 384)
+    assert vectors[0] @ vectors[1] > 0.6 > 0.2 > vectors[0] @ vectors[2]
+
+
+def test_a_vector_does_not_depend_on_its_batch(travel):
+    encoder = load_encoder()
+    alone = np.vstack([encoder.encode([text]) for text in travel.texts[:20]])
+    assert alone == pytest.approx(encoder.encode(travel.texts[:60])[:20], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("config", "pool"),
+    [
+        ({}, lambda tokens: tokens.mean(axis=0)),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda t: t[0]),
+        ({"pooling_mode_max_tokens": True}, lambda tokens: tokens.max(axis=0)),
+        ({"pooling_mode": "lasttoken"}, lambda tokens: tokens[-1]),
+    ],
+)
+def test_a_folder_is_pooled_as_it_says(folder, write, config, pool):
+    write("encoder/1_Pooling/config.json", json.dumps(config))
+    table = onnx.numpy_helper.to_array(onnx.load(folder / "model.onnx").graph.initializer[0])
+    ids = Tokenizer.from_file(str(folder / "tokenizer.json")).encode("book my flight").ids
+    expected = unit_rows(pool(table[ids]))
+    assert load_encoder(folder).encode(["book my flight"])[0] == pytest.approx(expected, abs=1e-6)
+
+
+def test_an_encoder_that_finds_all_texts_alike_still_rejects(travel, travel_model, monkeypatch):
+    class Narrow(Encoder):
+        def encode(self, texts, progress=lambda *step: None):
+            return unit_rows(super().encode(texts) + np.float32(0.1))
+
+    real = load_encoder()
+    narrow = Narrow(real.graph, real.tokenizer_json, real.settings)
+    assert np.linalg.norm(find_origin(narrow)) > 0.85
+    monkeypatch.setattr("demur.classifier.load_encoder", lambda name: narrow)
+    model = IntentClassifier().fit(travel.texts[:80], travel.labels[:80])
+    texts = ["who wrote hamlet", "i need a room in oslo"]
+    assert model.predict(texts).tolist() == ["unknown", "book_hotel"]
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "tokenizer.json"])
+def test_a_broken_or_missing_file_is_named(folder, name):
+    (folder / name).write_text("cut off")
+    with pytest.raises(EncoderError, match="does not load"):
+        load_encoder(folder)
+    (folder / name).unlink()
+    with pytest.raises(EncoderError, match=name):
+        load_encoder(folder)
+
+
+def test_cached_vectors_are_not_computed_again(tiny_encoder, tmp_path, monkeypatch):
+    encoder = load_encoder(tiny_encoder)
+    expected = CachedEncoder(encoder, tmp_path).encode(["my bag", "hello"])
+    monkeypatch.delattr(Encoder, "encode")
+    assert np.array_equal(CachedEncoder(encoder, tmp_path).encode(["hello"]), expected[1:])
+
+
+def test_a_hub_model_is_downloaded_once(tiny_encoder, tmp_path):
+    files = {
+        "onnx/model.onnx": (tiny_encoder / "model.onnx").read_bytes(),
+        "tokenizer.json": (tiny_encoder / "tokenizer.json").read_bytes(),
+        "1_Pooling/config.json": b'{"pooling_mode_max_tokens": true}',
+    }
+    tree = [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in files]
+
+    def respond(path):
+        if path.startswith("/api/models/acme/tiny/tree/"):
+            return json.dumps(tree).encode()
+        return files.get(path.removeprefix("/acme/tiny/resolve/main/"))
+
+    arguments = ("train", TRAVEL / "train.csv", "-o", tmp_path / "model", "--encoder", "acme/tiny")
+    with serve(respond) as (url, requested):
+        env = {"HF_ENDPOINT": url, "HF_HUB_CACHE": str(tmp_path / "hub"), "NO_PROXY": "127.0.0.1"}
+        demur(*arguments, env=env)
+        requested.clear()
+        demur(*arguments, env=env)
+        assert requested == []
+    assert IntentClassifier.load(tmp_path / "model").model_.encoder.settings.pooling == ("max",)
+
+
+def test_no_network_and_no_cache_says_what_to_do(tmp_path, travel_folder):
+    env = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    result = demur("train", TRAVEL / "train.csv", "-o", tmp_path / "model", env=env, status=2)
+    assert "connect to the network once" in result.stderr
+    assert "--encoder FOLDER" in result.stderr
+    assert "greet" in demur("predict", travel_folder, "hello", env=env).stdout

@@ -1,0 +1,108 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from demur import IntentClassifier, ModelError
+
+FIXTURES = Path(__file__).parent / "saved_models"
+FILES = ["arrays.safetensors", "encoder.onnx", "manifest.json", "tokenizer.json", "words.txt"]
+
+
+@pytest.fixture
+def saved(tiny_model, tmp_path):
+    tiny_model.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("expected", sorted(FIXTURES.glob("*.json")), ids=lambda path: path.stem)
+def test_a_model_of_a_released_format_gives_its_stored_predictions(expected, tmp_path):
+    """Never regenerate these folders: they stand for the models that users have saved."""
+    IntentClassifier.load(expected.with_suffix("")).save(tmp_path)
+    for model in map(IntentClassifier.load, (expected.with_suffix(""), tmp_path)):
+        for stored in json.loads(expected.read_text(encoding="utf-8")):
+            decision = model.decide(stored["text"]).to_dict()
+            ranking = [pytest.approx(entry, abs=1e-4) for entry in stored["ranking"]]
+            assert decision.pop("ranking") == ranking
+            for field in stored.keys() - {"ranking"}:
+                assert decision[field] == pytest.approx(stored[field], abs=1e-4)
+
+
+def test_a_saved_model_is_whole(tiny_model, saved):
+    loaded = IntentClassifier.load(saved)
+    texts = ["cancle my hotel", "y", "", "where is the gate"]
+    assert loaded.decide(texts) == tiny_model.decide(texts)
+    assert loaded.summary_ == tiny_model.summary_
+    assert sorted(path.name for path in saved.iterdir()) == FILES
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("harm", ["cut", "altered", "missing"])
+def test_a_damaged_file_is_named_and_can_be_overwritten(tiny_model, saved, name, harm):
+    content = (saved / name).read_bytes()
+    middle = content.index(b"e", len(content) // 2)
+    (saved / name).write_bytes(content[:middle] + (b"a" + content[middle + 1 :]) * (harm != "cut"))
+    if harm == "missing":
+        (saved / name).unlink()
+    with pytest.raises(ModelError, match=name):
+        IntentClassifier.load(saved)
+    tiny_model.save(saved)
+    assert IntentClassifier.load(saved).decide("y").intent == "affirm"
+
+
+def test_windows_line_ends_do_no_harm(saved):
+    for name in ("manifest.json", "tokenizer.json", "words.txt"):
+        (saved / name).write_bytes((saved / name).read_bytes().replace(b"\n", b"\r\n"))
+    assert IntentClassifier.load(saved).decide("y").intent == "affirm"
+
+
+def test_a_newer_format_asks_for_an_upgrade(saved):
+    manifest = json.loads((saved / "manifest.json").read_text())
+    (saved / "manifest.json").write_text(json.dumps(manifest | {"format_version": 99}))
+    with pytest.raises(ModelError, match=r"format 99, which is newer .* Upgrade demur"):
+        IntentClassifier.load(saved)
+
+
+@pytest.mark.parametrize("name", ["thesis.txt", "manifest.json"])
+def test_nothing_but_a_model_is_overwritten(tiny_model, write, tmp_path, name):
+    file = write(f"mine/{name}", '{"name": "mine"}')
+    for destination in (file.parent, file, file / "model"):
+        with pytest.raises(ModelError, match="Choose"):
+            tiny_model.save(destination)
+    assert contents(tmp_path) == {file: b'{"name": "mine"}'}
+    with pytest.raises(ModelError, match="not a demur model"):
+        IntentClassifier.load(file.parent)
+
+
+def test_other_files_in_a_model_folder_survive_retraining(tiny_model, saved, write):
+    notes = write("model/notes/words.txt", "mine")
+    tiny_model.save(saved)
+    assert notes.read_text() == "mine"
+
+
+@pytest.mark.parametrize("failing", ["write_bytes", "rename"])
+def test_a_failed_save_leaves_the_old_model(tiny_model, saved, monkeypatch, failing):
+    before, real = contents(saved.parent), getattr(Path, failing)
+
+    def fail_late(path, argument):
+        if path.name == "manifest.json" or path.suffix == ".draft":
+            raise OSError(28, "No space left on device")
+        return real(path, argument)
+
+    monkeypatch.setattr(Path, failing, fail_late)
+    with pytest.raises(ModelError, match="No space left"):
+        tiny_model.save(saved)
+    assert contents(saved.parent) == before
+
+
+def test_a_model_outlives_its_encoder_folder(travel, tiny_encoder, tmp_path):
+    encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
+    model = IntentClassifier(encoder).fit(travel.texts, travel.labels)
+    shutil.rmtree(encoder)
+    model.save(tmp_path / "model")
+    assert IntentClassifier.load(tmp_path / "model").decide("my bag") == model.decide("my bag")
