@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from demur.arrays import unit_rows
+from demur.caches import cache_folder
 from demur.calibration.likelihood import fit_choice_weights, fit_log_ratio
 from demur.data import read_examples
 from demur.detectors.blend.detector import novelty_features
@@ -20,7 +21,6 @@ from demur.detectors.corpus import Corpus
 from demur.encoders import load_encoder
 from demur.encoders.cache import CachedEncoder
 from demur.encoders.origin import find_origin
-from demur.experiments.datasets import cache_folder
 from demur.text.ngrams import count_ngrams
 from demur.text.normalization import prepare
 

@@ -30,8 +30,12 @@ def test_a_run_learns_only_its_intents_and_never_the_scored_rows(sets):
     for split, files in (("dev", {"train.tsv"}), ("test", {"train.tsv", "dev.tsv"})):
         run = Run(dataset, 0.25, split, Settings())
         assert len(run.known_intents()) == 4
-        assert {row.label for row in run.training_rows()} == run.known_intents()
-        assert {row.file.rpartition("/")[2] for row in run.training_rows()} == files
+        taught, checks = run.rows()
+        assert {row.label for row in taught + checks} == run.known_intents()
+        assert {row.file.rpartition("/")[2] for row in taught + checks} == files
+        assert not set(taught) & set(checks)
+        _, wider = Run(dataset, 0.25, split, Settings("c-lc-val")).rows()
+        assert {row.label for row in wider} > run.known_intents()
     assert Run(dataset, 0.25, "dev", Settings(seed=1)).known_intents() != run.known_intents()
 
 

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable
+from dataclasses import asdict, fields
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, overload
@@ -15,14 +16,14 @@ from sklearn.utils.validation import check_is_fitted
 from demur.arrays import Floats
 from demur.data.examples import UNKNOWN
 from demur.data.labels import means_unknown
-from demur.encoders import load_encoder
 from demur.errors import DataError, DemurWarning
 from demur.model import Model
 from demur.policy import Decision, Label
-from demur.settings import DEFAULT_ENCODER, DEFAULT_METHOD, DEFAULT_UNKNOWN_RATE, Settings
+from demur.settings import AUTO, DEFAULT_METHOD, DEFAULT_UNKNOWN_RATE, Settings
 from demur.storage import load_model, save_model
 from demur.text.phrasing import listing
 from demur.training import train
+from demur.workbench import Workbench
 
 
 class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -30,12 +31,17 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    encoder : a hub name, or a folder with a tokenizer.json and an ONNX file
-    method : the method's name
+    encoder : a hub name or a folder; by default all-MiniLM-L6-v2, or the preset's encoder
+    method : "default", or a published method such as "c-adb", which needs the `tune` extra
     unknown_rate : the share of messages expected to fit no intent, above 0 and below 1
     unknown_label : how `fit`, `predict` and `classes_` spell unknown. By default it is "unknown"
         among strings and -1 among integers. `fit` also takes None for it.
-    random_state : the seed of the folds. The same rows and seed, in any order, give the same model.
+    random_state : the seed. The same rows and seed, in any order, give the same model.
+    smoothing : the label smoothing α of a "c-" method, or "auto" to choose it on hidden intents
+    preset : "cpu", "paper" or "paper-cpu": the encoder and the training of a published method
+    layers, epochs, batch_size, learning_rate : values in place of the preset's
+    quick_calibration : calibrate a published method without training a second network
+    device : "auto", "cpu", "cuda" or "mps": where a published method trains
 
     Attributes
     ----------
@@ -46,28 +52,54 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        encoder: str | os.PathLike[str] = DEFAULT_ENCODER,
+        encoder: str | os.PathLike[str] | None = None,
         *,
         method: str = DEFAULT_METHOD,
         unknown_rate: float = DEFAULT_UNKNOWN_RATE,
         unknown_label: Label | None = None,
         random_state: int | None = 0,
+        smoothing: float | str | None = None,
+        preset: str | None = None,
+        layers: int | None = None,
+        epochs: int | None = None,
+        batch_size: int | None = None,
+        learning_rate: float | None = None,
+        quick_calibration: bool = False,
+        device: str = AUTO,
     ) -> None:
         self.encoder = encoder
         self.method = method
         self.unknown_rate = unknown_rate
         self.unknown_label = unknown_label
         self.random_state = random_state
+        self.smoothing = smoothing
+        self.preset = preset
+        self.layers = layers
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.quick_calibration = quick_calibration
+        self.device = device
 
-    def fit(self, X: Iterable[str], y: Iterable[Label | None]) -> "IntentClassifier":
-        """Learn from messages and their intents. Examples of unknown are optional."""
-        settings = Settings(self.method, self.unknown_rate, self.random_state or 0)
-        texts, (labels, unknown_label) = _column(X, "X"), _labels(y, self.unknown_label)
-        if len(texts) != len(labels):
-            raise DataError(f"There are {len(texts)} messages and {len(labels)} labels.")
-        return self._adopt(
-            train(texts, labels, unknown_label, load_encoder(self.encoder), settings)
-        )
+    def fit(
+        self,
+        X: Iterable[str],
+        y: Iterable[Label | None],
+        X_val: Iterable[str] = (),
+        y_val: Iterable[Label | None] = (),
+    ) -> "IntentClassifier":
+        """Learn from messages and their intents. Examples of unknown are optional.
+
+        A published method stops early and sets its thresholds on `X_val` and `y_val`, or else on
+        a seventh of the examples. The default method learns from them as from the rest.
+        """
+        params = self.get_params() | {"seed": self.random_state or 0}
+        settings = Settings(**{field.name: params[field.name] for field in fields(Settings)})
+        (texts, labels), (checks, truths) = _pair(X, y), _pair(X_val, y_val)
+        labels, unknown = _labels(labels + truths, self.unknown_label)
+        bench = Workbench(self.encoder, self.device)
+        model = train(texts + checks, labels, unknown, bench, settings, validation_rows=len(checks))
+        return self._adopt(model.portable())
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
         """Give each message's intent, or the unknown label."""
@@ -103,13 +135,11 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def load(cls, folder: str | os.PathLike[str]) -> "IntentClassifier":
         """Read a model that `save` or `demur train` wrote. It needs no network."""
         model = load_model(Path(folder).expanduser())
-        return cls(
-            model.encoder.settings.name,
-            method=model.settings.method,
-            unknown_rate=model.settings.unknown_rate,
-            unknown_label=None if model.unknown_label in (UNKNOWN, -1) else model.unknown_label,
-            random_state=model.settings.seed,
-        )._adopt(model)
+        params = asdict(model.settings)
+        params["random_state"] = params.pop("seed")
+        if model.unknown_label not in (UNKNOWN, -1):
+            params["unknown_label"] = model.unknown_label
+        return cls(model.encoder.portable().settings.name, **params)._adopt(model)
 
     def _adopt(self, model: Model) -> "IntentClassifier":
         labels = np.array([*model.intents, model.unknown_label])
@@ -139,9 +169,16 @@ def _column(values: Any, name: str) -> list[Any]:
     return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 
-def _labels(y: Any, unknown_label: Label | None) -> tuple[list[Label], Label]:
+def _pair(X: Any, y: Any) -> tuple[list[Any], list[Any]]:
+    texts, labels = _column(X, "X"), _column(y, "y")
+    if len(texts) != len(labels):
+        raise DataError(f"There are {len(texts)} messages and {len(labels)} labels.")
+    return texts, labels
+
+
+def _labels(y: list[Any], unknown_label: Label | None) -> tuple[list[Label], Label]:
     """Give labels that are all strings or all integers, and the unknown label of that kind."""
-    labels = [*_column(y, "y"), *_column([unknown_label], "unknown_label")]
+    labels = [*y, *_column([unknown_label], "unknown_label")]
     for row, label in enumerate(labels):
         if isinstance(label, Real) and float(label).is_integer():
             labels[row] = int(float(label)) if not isinstance(label, Integral) else int(label)

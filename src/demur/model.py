@@ -4,7 +4,7 @@ It needs no scikit-learn, so that the commands start fast. `IntentClassifier` wr
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from demur.arrays import Floats, Ints, sigmoid
 from demur.detectors.memory import Memory
 from demur.detectors.protocol import Detector
-from demur.encoders import Encoder
+from demur.encoders.protocol import Embedder
 from demur.errors import DataError
 from demur.policy import Decision, Label, Policy
 from demur.settings import Settings
@@ -42,13 +42,17 @@ class Model:
     intents: list[Label]
     unknown_label: Label
     settings: Settings
-    encoder: Encoder
+    encoder: Embedder
     lexicon: Lexicon
     memory: Memory
     detector: Detector
     policy: Policy = field(default_factory=Policy)
     summary: dict[str, Any] = field(default_factory=dict)
     """What training measured on held-out rows."""
+
+    def portable(self) -> "Model":
+        """Give the model with its encoder on ONNX Runtime, as it would be saved."""
+        return replace(self, encoder=self.encoder.portable())
 
     def predict(self, texts: Sequence[str]) -> Iterator[Prediction]:
         """Predict in rounds, so that memory does not grow with the number of messages."""
@@ -68,7 +72,7 @@ class Model:
 
     def _predict(self, texts: Sequence[str]) -> Prediction:
         prepared = [prepare(text) for text in texts]
-        if self.settings.mends_typos:
+        if not self.settings.is_published:
             prepared = [self.lexicon.mend(text) for text in prepared]
         scores = self.detector.score(prepared, self.encoder.encode(prepared))
         rate = self.settings.unknown_rate

@@ -1,38 +1,137 @@
 """The choices that a user makes for training. It imports nothing heavy, for `--help`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
+from typing import Any, NamedTuple
 
 from demur.errors import DemurError
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_METHOD = "default"
 DEFAULT_UNKNOWN_RATE = 0.25
-METHODS = (DEFAULT_METHOD,)
+AUTO = "auto"
+SMOOTHINGS = (0.0, 0.2, 0.5, 0.8, 0.9)
+"""The values of α that Won & Park tried, and that `auto` chooses among."""
+DEVICES = (AUTO, "cpu", "cuda", "mps")
+
+
+class Method(NamedTuple):
+    """A published method is a loss, and a rule for calling a message unknown."""
+
+    loss: str
+    rule: str
+    smoothing: float | None = None
+    """The default α, if the method smooths its labels."""
+
+
+PUBLISHED_METHODS = {
+    "msp": Method("cross-entropy", "msp"),
+    "doc": Method("one-against-rest", "doc"),
+    "openmax": Method("cross-entropy", "openmax"),
+    "deepunk": Method("large-margin", "lof"),
+    "lc": Method("cross-entropy", "lc"),
+    "c-lc": Method("cross-entropy", "lc", 0.9),
+    "c-lc-val": Method("cross-entropy", "lc-val", 0.9),
+    "adb": Method("cross-entropy", "adb"),
+    "c-adb": Method("cross-entropy", "adb", 0.5),
+}
+METHODS = (DEFAULT_METHOD, *PUBLISHED_METHODS)
+SMOOTHED_METHODS = tuple(name for name, method in PUBLISHED_METHODS.items() if method.smoothing)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a network is trained."""
+
+    encoder: str
+    layers: int
+    epochs: int
+    patience: int
+    batch_size: int
+    learning_rate: float
+    head_speedup: float = 1
+    """How many times faster than the encoder the new layers learn."""
+    fewest_steps: int = 0
+    """A small bot passes over its rows several times an epoch, to take this many steps in all."""
+
+
+_BERT = "google-bert/bert-base-uncased"
+PRESETS = {
+    "cpu": Recipe("sentence-transformers/all-MiniLM-L6-v2", 1, 5, 3, 32, 3e-4, 10, 200),
+    "paper": Recipe(_BERT, 1, 100, 10, 128, 2e-5),
+    "paper-cpu": Recipe(_BERT, 1, 12, 10, 128, 2e-4),
+}
+_OVERRIDES = ("layers", "epochs", "batch_size", "learning_rate")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How a model is trained."""
+    """How a model is trained. None stands for the method's or the preset's own value."""
 
     method: str = DEFAULT_METHOD
     unknown_rate: float = DEFAULT_UNKNOWN_RATE
     seed: int = 0
+    smoothing: float | str | None = None
+    preset: str | None = None
+    layers: int | None = None
+    epochs: int | None = None
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    quick_calibration: bool = False
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise DemurError(
-                f"There is no method {self.method!r}. Use one of: {', '.join(METHODS)}."
-            )
-        if not isinstance(self.unknown_rate, Real) or not 0 < self.unknown_rate < 1:
-            raise DemurError(
-                f"The unknown rate is {self.unknown_rate!r}. Give a share above 0 and below 1, "
-                "such as 0.25 for a quarter of the messages."
-            )
-        if not isinstance(self.seed, Integral) or not 0 <= self.seed < 2**32:
-            raise DemurError(f"The seed is {self.seed!r}. Give a whole number from 0 to 2**32 - 1.")
+        _check("method", self.method, self.method in METHODS, f"one of: {', '.join(METHODS)}")
+        rate, seed, alpha = self.unknown_rate, self.seed, self.smoothing
+        is_share = isinstance(rate, Real) and 0 < rate < 1
+        _check("unknown rate", rate, is_share, "a share above 0 and below 1, such as 0.25")
+        _check("seed", seed, _is_whole(seed, 0), "a whole number from 0 to 2**32 - 1")
+        is_alpha = alpha in (None, AUTO) or (isinstance(alpha, Real) and 0 <= float(alpha) < 1)
+        _check("smoothing", alpha, is_alpha, "auto, or a number from 0 to below 1")
+        _check("preset", self.preset, self.preset in (None, *PRESETS), " or ".join(PRESETS))
+        for name in _OVERRIDES[:-1]:
+            value = getattr(self, name)
+            _check(name, value, value is None or _is_whole(value, 1), "a whole number from 1")
+        pace = self.learning_rate
+        is_pace = pace is None or (isinstance(pace, Real) and 0 < pace < 1)
+        _check("learning rate", pace, is_pace, "a number above 0 and below 1, such as 2e-4")
+        for name in self.inapplicable(self.method):
+            if getattr(self, name) is not None and getattr(self, name) is not False:
+                takers = SMOOTHED_METHODS if name == "smoothing" else PUBLISHED_METHODS
+                raise DemurError(
+                    f"The method {self.method} takes no {name.replace('_', ' ')}. Leave it out, or "
+                    f"choose one of: {', '.join(takers)}."
+                )
+
+    @staticmethod
+    def inapplicable(method: str) -> list[str]:
+        """Name the settings that mean nothing to a method."""
+        if method == DEFAULT_METHOD:
+            return [field.name for field in fields(Settings)][3:]
+        return [] if method in SMOOTHED_METHODS else ["smoothing"]
 
     @property
-    def mends_typos(self) -> bool:
-        """Whether messages are spell-checked against the examples. No published method does."""
-        return self.method == DEFAULT_METHOD
+    def is_published(self) -> bool:
+        """Whether the method is a published one, which tunes a network and mends no typos."""
+        return self.method != DEFAULT_METHOD
+
+    @property
+    def alpha(self) -> float | str | None:
+        """The smoothing in force, or None for a method that has none."""
+        if self.smoothing is not None or not self.is_published:
+            return self.smoothing
+        return PUBLISHED_METHODS[self.method].smoothing
+
+    @property
+    def recipe(self) -> Recipe:
+        """The preset, with the values that the user chose."""
+        chosen = {name: getattr(self, name) for name in _OVERRIDES if getattr(self, name)}
+        return replace(PRESETS[self.preset or "cpu"], **chosen)
+
+
+def _is_whole(value: Any, least: int) -> bool:
+    return isinstance(value, Integral) and least <= int(value) < 2**32
+
+
+def _check(name: str, value: object, is_valid: bool, wanted: str) -> None:
+    if not is_valid:
+        raise DemurError(f"The {name.replace('_', ' ')} is {value!r}. Give {wanted}.")

@@ -62,13 +62,14 @@ def _is_model(folder: Path) -> bool:
 def save_model(model: Model, folder: Path) -> None:
     """Write a model all at once. Other files that stand in an older model's folder are kept."""
     check_destination(folder)
+    encoder = model.encoder.portable()
     arrays = nest("detector", model.detector.to_arrays()) | nest("memory", arrays_of(model.memory))
     parts = {
         _ARRAYS: safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in arrays.items()}),
         # On one line each, so that no version control system changes their line ends.
         _WORDS: " ".join(model.lexicon.words).encode(),
-        _TOKENIZER: json.dumps(json.loads(model.encoder.tokenizer_json)).encode(),
-        _GRAPH: model.encoder.graph,
+        _TOKENIZER: json.dumps(json.loads(encoder.tokenizer_json)).encode(),
+        _GRAPH: encoder.graph,
     }
     manifest = {
         "format": _FORMAT,
@@ -77,7 +78,7 @@ def save_model(model: Model, folder: Path) -> None:
         "intents": model.intents,
         "unknown_label": model.unknown_label,
         "settings": asdict(model.settings),
-        "encoder": asdict(model.encoder.settings),
+        "encoder": asdict(encoder.settings),
         "detector": model.detector.kind,
         "policy": asdict(model.policy),
         "summary": model.summary,
@@ -115,7 +116,7 @@ def load_model(folder: Path) -> Model:
             unknown_label=manifest["unknown_label"],
             settings=Settings(**manifest["settings"]),
             encoder=encoder,
-            lexicon=Lexicon(parts[_WORDS].decode().split(), encoder.count_pieces),
+            lexicon=Lexicon(parts[_WORDS].decode().split(), encoder.tokens.count_pieces),
             memory=Memory(**unnest("memory", arrays)),
             detector=DETECTORS[manifest["detector"]].from_arrays(unnest("detector", arrays)),
             policy=Policy(**manifest["policy"]),

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from demur._version import __version__
-from demur.cli import benchmark, evaluate, predict, train
+from demur.cli import benchmark, evaluate, predict, study, train
 from demur.cli.terminal import fail, show_warning
 from demur.errors import DemurError, DemurWarning
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train.train, predict.predict, evaluate.evaluate, benchmark.benchmark):
+for command in (train.train, predict.predict, evaluate.evaluate, benchmark.benchmark, study.study):
     app.command()(command)
 
 

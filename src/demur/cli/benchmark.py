@@ -1,112 +1,86 @@
 """`demur benchmark`."""
 
-from collections.abc import Callable, Sequence
-from itertools import groupby, product
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from demur.cli import options
+from demur.cli import grid, options
 from demur.cli.terminal import note, progress_bar, say, say_table
-from demur.errors import DemurError
 from demur.experiments.published import best_published, published
-from demur.settings import DEFAULT_ENCODER, DEFAULT_METHOD, Settings
+from demur.settings import AUTO, DEFAULT_METHOD
 
 if TYPE_CHECKING:
     from demur.experiments.benchmark import CellSummary
 
-Item = TypeVar("Item")
-
-SOURCE = "https://raw.githubusercontent.com/thuiar/TEXTOIR/main/data"
-_MAX_SEEDS = 1000
 _SHOWN = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "auroc": "AUROC", "ece": "ECE"}
 
 
 def benchmark(
-    data: Annotated[
-        Path | None, Option(metavar="DIR", help="A folder a set. Without it, they are downloaded.")
-    ] = None,
-    datasets: Annotated[str, Option(metavar="A,B")] = "banking,oos,stackoverflow",
+    data: grid.DataFolder = None,
+    datasets: Annotated[str, Option(metavar="A,B")] = grid.ALL_SETS,
     ratios: Annotated[
         str, Option(metavar="R,S", help="Shares of known intents.")
-    ] = "0.25,0.5,0.75",
-    methods: Annotated[str, Option(metavar="A,B")] = DEFAULT_METHOD,
-    seeds: Annotated[str, Option(metavar="N,M", help="A list, or a range such as 0-4.")] = "0-4",
-    split: Annotated[str, Option(metavar="dev|test", help="The split to score.")] = "test",
+    ] = grid.ALL_RATIOS,
+    methods: Annotated[str, Option(metavar="A,B|all")] = DEFAULT_METHOD,
+    seeds: grid.Seeds = "0-4",
+    split: grid.ScoredSplit = "test",
     unknown_rate: options.UnknownRate = 0.5,
-    encoder: options.EncoderName = DEFAULT_ENCODER,
     output: Annotated[
         Path, Option("-o", "--output", metavar="FILE", help="A row a run. Runs in it are skipped.")
     ] = Path("results/benchmark.csv"),
-    source: Annotated[str, Option(metavar="URL", help="Where to download the sets.")] = SOURCE,
+    encoder: options.EncoderName = None,
+    smoothing: Annotated[str | None, Option(metavar="A,B|auto", help="For the c- methods.")] = None,
+    preset: options.Preset = None,
+    layers: options.Layers = None,
+    epochs: options.Epochs = None,
+    batch_size: options.BatchSize = None,
+    learning_rate: options.LearningRate = None,
+    quick_calibration: options.QuickCalibration = False,
+    device: options.Device = AUTO,
+    source: grid.Source = grid.SOURCE,
 ) -> None:
     """Run the open-intent benchmark, and print its figures beside the published ones."""
-    from demur.encoders import load_encoder
-    from demur.encoders.cache import CachedEncoder
-    from demur.experiments.benchmark import run_benchmark, summarize
-    from demur.experiments.datasets import cache_folder, download_dataset, load_dataset
-    from demur.experiments.protocol import Run
+    from demur.experiments.benchmark import run_all, summarize
+    from demur.workbench import Workbench
 
-    names, shares = _parse(datasets, "--datasets", str), _parse(ratios, "--ratios", float)
-    drawn = dict.fromkeys(seed for span in _parse(seeds, "--seeds", _span) for seed in span)
-    recipes = [
-        [Settings(method, unknown_rate, seed) for method in _parse(methods, "--methods", str)]
-        for seed in drawn
-    ]
-    if data is None:
-        data = cache_folder() / "benchmark"
-        with progress_bar() as progress:
-            for name in names:
-                download_dataset(source, data, name, progress)
-    sets = [load_dataset(data, name) for name in names]
-    runs = [
-        Run(dataset, ratio, split, settings)
-        for of_seed, dataset, ratio in product(recipes, sets, shares)
-        for settings in of_seed
-    ]
-    cached = CachedEncoder(load_encoder(encoder), cache_folder())
-    rows = []
+    settings = grid.settings_by_seed(
+        seeds,
+        methods,
+        smoothing,
+        unknown_rate=unknown_rate,
+        preset=preset,
+        layers=layers,
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        quick_calibration=quick_calibration,
+    )
+    runs = grid.span_runs(settings, grid.load_datasets(data, datasets, source), ratios, split)
+    workbench = Workbench(encoder, device, remember=True)
+    for one in settings[0]:
+        workbench.load(one)
     with progress_bar() as progress:
-        for row, was_done in run_benchmark(runs, cached, output, progress):
-            rows.append(row)
-            note(
-                f"{len(rows)}/{len(runs)} {row['method']} on {row['dataset']} {row['known_ratio']},"
-                f" seed {row['seed']}: {row['accuracy']} / {row['macro_f1']}"
-                + " (done earlier)"
-                * was_done
-            )
+        rows = grid.follow(run_all(runs, workbench, output, progress), len(runs))
     _say_summaries(summarize(rows), split)
     note(f"Each run's figures are in {output}")
-
-
-def _span(text: str) -> range:
-    first, _, last = text.partition("-")
-    span = range(int(first), int(last or first) + 1)
-    if not span or span[_MAX_SEEDS:]:
-        raise ValueError(f"a range runs upward, over at most {_MAX_SEEDS} seeds")
-    return span
-
-
-def _parse(text: str, option: str, kind: Callable[[str], Item]) -> list[Item]:
-    try:
-        return list(dict.fromkeys(kind(item.strip()) for item in text.split(",")))
-    except ValueError as error:
-        raise DemurError(f"{option} {text} is not a list with commas between: {error}.") from error
 
 
 def _say_summaries(summaries: Sequence["CellSummary"], split: str) -> None:
     say(f"Mean ± standard deviation over the seeds, in percent, on the {split} split.")
     say("Published figures are accuracy / macro-F1 on the test split.")
-    for method, group in groupby(summaries, lambda summary: summary.method):
+    for (method, smoothing), group in groupby(summaries, lambda s: (s.method, s.smoothing)):
         cells = list(group)
         peer = "c-adb" if method == DEFAULT_METHOD else method
         rows = [(f"{c.dataset} {c.known_ratio:g}", c.seeds, *_figures([c], peer)) for c in cells]
         if len(cells) > 1:
             rows.append(("mean", min(cell.seeds for cell in cells), *_figures(cells, peer)))
         say()
-        say_table((method, "Seeds", *_SHOWN.values(), f"Published {peer}", "Best published"), rows)
+        title = f"{method}, smoothing {smoothing}" if smoothing else method
+        say_table((title, "Seeds", *_SHOWN.values(), f"Published {peer}", "Best published"), rows)
 
 
 def _figures(cells: Sequence["CellSummary"], peer: str) -> list[str]:

@@ -74,6 +74,8 @@ def evaluate(
 def _say_assessment(assessment: "Assessment") -> None:
     heading = f"{count(assessment.examples, 'message')}, {assessment.unknown_examples:,} unknown"
     figures = [(name, getattr(assessment.figures, key)) for key, name in _FIGURE_NAMES.items()]
+    if assessment.ece_before_scaling is not None:
+        figures.append(("  before temperature scaling", assessment.ece_before_scaling))
     figures += [
         ("Answered", assessment.actions["answer"]),
         ("  of which wrong", assessment.answer_error),
@@ -82,8 +84,8 @@ def _say_assessment(assessment: "Assessment") -> None:
     ]
     say_table((heading, ""), [(name, percent(share)) for name, share in figures])
     say()
-    rows = [
-        (intent_name(row.intent), *map(percent, (row.precision, row.recall, row.f1)), row.support)
-        for row in assessment.per_intent
-    ]
-    say_table(("Intent", "Precision", "Recall", "F1", "Messages"), rows)
+    rows = []
+    for row in assessment.per_intent:
+        shares = (row.precision, row.recall, row.f1, row.inside_boundary)
+        rows.append((intent_name(row.intent), *map(percent, shares), row.support))
+    say_table(("Intent", "Precision", "Recall", "F1", "Inside boundary", "Messages"), rows)

@@ -5,6 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from demur.errors import DemurError
+from demur.settings import AUTO, DEVICES, PRESETS
+
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder that `demur train` wrote.")]
 Data = Annotated[
     list[Path], Argument(metavar="DATA...", help="Files, folders or zips of labelled messages.")
@@ -38,8 +41,36 @@ Split = Annotated[
 ]
 
 EncoderName = Annotated[
-    str, Option(metavar="NAME|DIR", help="A Hugging Face model, or a folder with an ONNX file.")
+    str | None,
+    Option(
+        metavar="NAME|DIR", help="A Hugging Face model or a folder. [default: all-MiniLM-L6-v2]"
+    ),
 ]
 UnknownRate = Annotated[
     float, Option(metavar="R", help="The share of messages expected to fit no intent.")
 ]
+
+Smoothing = Annotated[
+    str | None, Option(metavar="A|auto", help="The label smoothing of c-lc, c-lc-val and c-adb.")
+]
+Preset = Annotated[
+    str | None, Option(metavar="|".join(PRESETS), help="How a published method trains.")
+]
+Layers = Annotated[int | None, Option(metavar="N", help="How many top layers train.")]
+Epochs = Annotated[int | None, Option(metavar="N", help="The most epochs to train.")]
+BatchSize = Annotated[int | None, Option(metavar="N", help="Examples in a training step.")]
+LearningRate = Annotated[float | None, Option(metavar="R", help="The top layers' peak rate.")]
+QuickCalibration = Annotated[
+    bool, Option("--quick-calibration", help="Calibrate without training a second network.")
+]
+Device = Annotated[str, Option(metavar="|".join(DEVICES), help="Where a published method trains.")]
+
+
+def parse_smoothing(text: str | None) -> float | str | None:
+    """Read the value of --smoothing."""
+    try:
+        return text if text is None or text == AUTO else float(text)
+    except ValueError as error:
+        raise DemurError(
+            f"The smoothing is {text!r}. Give auto, or a number such as 0.5."
+        ) from error

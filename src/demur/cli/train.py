@@ -1,5 +1,6 @@
 """`demur train`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,17 +8,28 @@ from typer import Option
 
 from demur.cli import options
 from demur.cli.terminal import intent_name, note, percent, progress_bar, say, say_table
-from demur.settings import DEFAULT_ENCODER, DEFAULT_METHOD, DEFAULT_UNKNOWN_RATE, METHODS, Settings
+from demur.settings import AUTO, DEFAULT_METHOD, DEFAULT_UNKNOWN_RATE, METHODS, Settings
 from demur.text.phrasing import count
 
 
 def train(
     data: options.Data,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model's folder.")],
-    encoder: options.EncoderName = DEFAULT_ENCODER,
+    encoder: options.EncoderName = None,
     method: Annotated[str, Option(metavar="NAME", help=", ".join(METHODS))] = DEFAULT_METHOD,
     unknown_rate: options.UnknownRate = DEFAULT_UNKNOWN_RATE,
     seed: Annotated[int, Option(metavar="N", help="The seed of all random choices.")] = 0,
+    validation: Annotated[
+        list[Path] | None, Option(metavar="DATA", help="Rows for early stopping and thresholds.")
+    ] = None,
+    smoothing: options.Smoothing = None,
+    preset: options.Preset = None,
+    layers: options.Layers = None,
+    epochs: options.Epochs = None,
+    batch_size: options.BatchSize = None,
+    learning_rate: options.LearningRate = None,
+    quick_calibration: options.QuickCalibration = False,
+    device: options.Device = AUTO,
     unknown_labels: options.UnknownLabels = None,
     language: options.Language = None,
     format: options.Format = None,
@@ -28,53 +40,64 @@ def train(
 ) -> None:
     """Train a model on example messages and their intents."""
     from demur import training
-    from demur.data import read_examples
-    from demur.encoders import load_encoder
+    from demur.data import Examples, read_examples
     from demur.storage import check_destination, save_model
+    from demur.workbench import Workbench
 
-    settings = Settings(method, unknown_rate, seed)
+    tuning = (preset, layers, epochs, batch_size, learning_rate, quick_calibration)
+    settings = Settings(method, unknown_rate, seed, options.parse_smoothing(smoothing), *tuning)
     check_destination(output)
-    examples = read_examples(
-        data,
+    read = partial(
+        read_examples,
         format=format,
         text_column=text_column,
         label_column=label_column,
         unknown_labels=unknown_labels,
         language=language,
         encoding=encoding,
-        split=split,
     )
-    note(*examples.notes)
-    loaded = load_encoder(encoder)
+    examples = read(data, split=split)
+    checks = read(validation, purpose="dev") if validation else Examples([])
+    note(*examples.notes, *checks.notes)
+    if validation and not settings.is_published:
+        note("The default method validates by folds, so it learns from --validation as well.")
+    examples = Examples(examples.rows + checks.rows, examples.unknown_label)
+    workbench = Workbench(encoder, device)
+    workbench.load(settings)
     with progress_bar() as progress:
         model = training.train(
             examples.texts,
             examples.labels,
             examples.unknown_label,
-            loaded,
+            workbench,
             settings,
             progress,
             place_of=lambda row: examples.rows[row].place,
+            validation_rows=len(checks),
         )
     save_model(model, output)
-    _say_summary(model.summary, len(model.intents))
+    _say_summary(model.summary, len(model.intents), settings)
     say(f"Saved the model to {output}")
 
 
-def _say_summary(summary: dict[str, Any], intents: int) -> None:
-    unknown = f", {summary['unknown_examples']:,} of them unknown" * bool(
-        summary["unknown_examples"]
-    )
-    say(
-        f"Learned {count(intents, 'intent')} from {count(summary['examples'], 'example')}{unknown}."
-    )
+def _say_summary(summary: dict[str, Any], intents: int, settings: Settings) -> None:
+    examples = count(summary["examples"], "example")
+    if summary["unknown_examples"]:
+        examples += f", {summary['unknown_examples']:,} of them unknown"
+    say(f"Learned {count(intents, 'intent')} from {examples}.")
+    if summary["smoothing"] is not None:
+        origin = ", chosen on hidden intents" if settings.smoothing == AUTO else ""
+        say(f"Label smoothing {summary['smoothing']:g}{origin}.")
     if not summary["held_out"]:
         say("No intent has a second example to hold out, so the accuracy is not measured.")
         return
     say(
-        f"Out-of-fold accuracy {percent(summary['accuracy'])}, ECE {percent(summary['ece'])}, in "
-        f"telling the intents apart on {count(summary['held_out'], 'held-out example')}."
+        f"{'Validation' if settings.is_published else 'Out-of-fold'} accuracy "
+        f"{percent(summary['accuracy'])}, ECE {percent(summary['ece'])}, in telling the intents "
+        f"apart on {count(summary['held_out'], 'held-out example')}."
     )
+    if summary["inside_boundary"] is not None:
+        say(f"{percent(summary['inside_boundary'])} of them lie inside a boundary.")
     if summary["weakest"]:
         say()
         rows = [

@@ -40,7 +40,7 @@ class Corpus:
         position_of = {row: position for position, row in enumerate(rows)}
         return cls(
             texts=[text for _, text in rows],
-            outcomes=np.array([outcome for outcome, _ in rows]),
+            outcomes=np.array([outcome for outcome, _ in rows], dtype=np.intp),
             intent_count=intent_count,
             lots=np.array([lot_of[text] for _, text in rows], dtype=np.uint64),
             contested=np.array([len(outcomes_of[text]) > 1 for _, text in rows]),

@@ -2,5 +2,6 @@
 
 from demur.detectors.blend.detector import Blend
 from demur.detectors.protocol import Detector
+from demur.detectors.tuned import Tuned
 
-DETECTORS: dict[str, type[Detector]] = {Blend.kind: Blend}
+DETECTORS: dict[str, type[Detector]] = {Blend.kind: Blend, Tuned.kind: Tuned}

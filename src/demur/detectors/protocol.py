@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
-from demur.arrays import Arrays, Floats, Ints
+from demur.arrays import Arrays, Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,12 @@ class Detector(Protocol):
 
 @dataclass(frozen=True)
 class HeldOut:
-    """How a method judged rows of its corpus that it had not been fitted on."""
+    """How a method judged rows that it had not been fitted on."""
 
-    rows: Ints
+    truths: Ints
     candidates: Ints
     """(rows, some): the outcomes that were weighed for each row."""
     resemblance: Floats
     """The probability of each candidate, given that one fits."""
+    accepted: Bools | None = None
+    """For a published method, whether its rule took each row for a known intent."""

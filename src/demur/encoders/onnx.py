@@ -11,14 +11,13 @@ import numpy as np
 
 from demur.arrays import Floats, unit_rows
 from demur.encoders.pooling import POOLINGS
+from demur.encoders.tokens import Tokens
 from demur.errors import EncoderError
 from demur.progress import Progress, silent
 
 # Larger batches fall out of the processor's cache and are no faster.
 _TOKENS_PER_BATCH = 512
 _MESSAGES_PER_ROUND = 4096
-# No tokenizer averages this many characters a token, so the rest need not be tokenized.
-_CHARACTERS_PER_TOKEN = 32
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,6 @@ class Encoder:
 
     def __init__(self, graph: bytes, tokenizer_json: str, settings: EncoderSettings) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         self.graph, self.tokenizer_json, self.settings = graph, tokenizer_json, settings
         if unsupported := set(settings.pooling) - set(POOLINGS):
@@ -53,17 +51,15 @@ class Encoder:
         # Idle threads that spin would take the cores from NumPy, which runs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
-            self._tokenizer = Tokenizer.from_str(tokenizer_json)
             self._session = onnxruntime.InferenceSession(
                 graph, options, providers=["CPUExecutionProvider"]
             )
-        except Exception as error:  # Both libraries raise bare Exception subclasses.
+        except Exception as error:  # The library raises bare Exception subclasses.
             raise EncoderError(
-                f"The encoder {settings.name} does not load: {error}. It needs a tokenizer.json "
-                "and one whole ONNX file, with no external data."
+                f"The encoder {settings.name} does not load: {error}. It needs "
+                "one whole ONNX file, with no external data."
             ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(settings.max_tokens)
+        self.tokens = Tokens(tokenizer_json, settings.max_tokens, settings.name)
         self._inputs = {
             tensor.name: np.int32 if "int32" in tensor.type else np.int64
             for tensor in self._session.get_inputs()
@@ -72,7 +68,6 @@ class Encoder:
         # A graph with this output has the model's own pooling and dense layers built in.
         self.pools_itself = "sentence_embedding" in outputs
         self._output = "sentence_embedding" if self.pools_itself else outputs[0]
-        self._unknown_ids = {self._tokenizer.token_to_id(name) for name in ("[UNK]", "<unk>")}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoder, (self.graph, self.tokenizer_json, self.settings)
@@ -88,14 +83,11 @@ class Encoder:
     @cached_property
     def width(self) -> int:
         """The length of a vector."""
-        return int(self._embed([self._token_ids("a")]).shape[1])
+        return int(self._embed([self.tokens.ids("a")]).shape[1])
 
-    def count_pieces(self, word: str) -> int:
-        """Count the tokens that spell a word, or give 0 if the vocabulary cannot spell it."""
-        encoding = self._tokenizer.encode(word, add_special_tokens=False)
-        if self._unknown_ids.intersection(encoding.ids):
-            return 0
-        return sum(token != "▁" for token in encoding.tokens)
+    def portable(self) -> "Encoder":
+        """Give this encoder, which needs no PyTorch."""
+        return self
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Floats:
         """Give one vector a text. Tokens past the encoder's limit are ignored."""
@@ -107,16 +99,11 @@ class Encoder:
             progress("Embedding", done, len(texts))
         return vectors
 
-    def _token_ids(self, text: str) -> list[int]:
-        ids = self._tokenizer.encode(text[: self.settings.max_tokens * _CHARACTERS_PER_TOKEN]).ids
-        # One token stands for every unknown emoji, and would make them all look alike.
-        return [token for token in ids if token not in self._unknown_ids] or list(ids) or [0]
-
     def _batches(self, texts: Sequence[str]) -> Iterator[tuple[list[int], list[list[int]]]]:
         """Group messages of equal token count, so that no work is spent on padding."""
         for start in range(0, len(texts), _MESSAGES_PER_ROUND):
             stop = min(start + _MESSAGES_PER_ROUND, len(texts))
-            ids = {row: self._token_ids(texts[row]) for row in range(start, stop)}
+            ids = {row: self.tokens.ids(texts[row]) for row in range(start, stop)}
             by_length = defaultdict(list)
             for row, tokens in ids.items():
                 by_length[len(tokens)].append(row)

@@ -22,35 +22,38 @@ _CONFIG_FILES = (
     "tokenizer_config.json",
     "config.json",
 )
-_MAX_TOKENS = 512
+MAX_TOKENS = 512
+
+Exporter = Callable[[str, Path], tuple[Path, Path]]
+"""Makes an ONNX file and a tokenizer.json for a model, given its name and its folder."""
 
 
-def load_encoder(name: str | os.PathLike[str] = DEFAULT_ENCODER) -> Encoder:
+def load_encoder(
+    name: str | os.PathLike[str] = DEFAULT_ENCODER, export: Exporter | None = None
+) -> Encoder:
     """Load an encoder from a folder, or by its hub name, downloading it the first time."""
     name = os.fspath(name)
     folder = Path(name).expanduser()
-    if folder.is_dir():
-        return _from_folder(folder, folder.resolve().name, lambda: None)
-    if folder.exists() or folder.is_absolute() or name.startswith((".", "~")):
+    is_local = folder.is_dir()
+    if not is_local and (folder.exists() or folder.is_absolute() or name.startswith((".", "~"))):
         raise EncoderError(
             f"The encoder {name} is not a folder. Give the folder that holds tokenizer.json and "
             f"an ONNX file, or a hub name such as {DEFAULT_ENCODER}."
         )
-    folder = _hub_folder(name)
-    return _from_folder(folder, name, lambda: _original_pooling(name, folder))
-
-
-def _from_folder(
-    folder: Path, name: str, inherited_pooling: Callable[[], dict[str, Any] | None]
-) -> Encoder:
+    folder = folder if is_local else _hub_folder(name)
     graph, tokenizer = _find_graph(folder), folder / "tokenizer.json"
+    if graph is None and export and (folder / "config.json").is_file():
+        graph, tokenizer = export(name, folder)
     if graph is None or not tokenizer.is_file():
         missing = "ONNX file (model.onnx or onnx/model.onnx)" if graph is None else tokenizer.name
         raise EncoderError(
             f"The encoder {name} has no {missing}. Choose one that has, such as {DEFAULT_ENCODER}."
         )
-    pooling = _read_config(folder / _POOLING_FILE) or inherited_pooling() or {}
-    settings = EncoderSettings(name, pooling_modes(pooling), _token_limit(folder))
+    pooling = _read_config(folder / _POOLING_FILE)
+    if not pooling and not is_local:
+        pooling = _original_pooling(name, folder) or {}
+    shown = folder.resolve().name if is_local else name
+    settings = EncoderSettings(shown, pooling_modes(pooling), _token_limit(folder))
     versions = tuple(file.stat().st_mtime_ns for file in (graph, tokenizer))
     encoder = _read_encoder(graph.absolute(), tokenizer.absolute(), settings, versions)
     modules = folder / "modules.json"
@@ -96,7 +99,7 @@ def _token_limit(folder: Path) -> int:
         _read_config(folder / "tokenizer_config.json").get("model_max_length"),
         _read_config(folder / "config.json").get("max_position_embeddings"),
     ]
-    return min([_MAX_TOKENS, *(limit for limit in limits if isinstance(limit, int))])
+    return min([MAX_TOKENS, *(limit for limit in limits if isinstance(limit, int))])
 
 
 def _original_pooling(name: str, folder: Path) -> dict[str, Any] | None:
@@ -128,30 +131,37 @@ def _hub_folder(name: str) -> Path:
     """Give the hub cache's folder for a model. The network is used only if it is not there."""
     from huggingface_hub import errors, hf_hub_download, list_repo_files, try_to_load_from_cache
 
+    def cached(file: str) -> Path | None:
+        path = try_to_load_from_cache(name, file)
+        return Path(path.removesuffix(str(Path(file)))) if isinstance(path, str) else None
+
+    # A model without a graph may be in the cache through another library, and so in part only.
+    partial = None
     try:
-        for graph in _GRAPH_FILES:
-            cached = try_to_load_from_cache(name, graph)
-            if isinstance(cached, str):
-                folder = Path(cached.removesuffix(str(Path(graph))))
-                if (folder / "tokenizer.json").is_file():
-                    return folder
+        folder = cached("tokenizer.json")
+        if folder and any(map(cached, _GRAPH_FILES)):
+            return folder
+        partial = cached("config.json") and cached("model.safetensors")
         files = set(list_repo_files(name))
         graphs = [graph for graph in _GRAPH_FILES if graph in files]
         # The graph comes last: once it is in the cache, everything else is.
-        wanted = [*(file for file in _CONFIG_FILES if file in files), "tokenizer.json", *graphs[:1]]
-        paths = {file: hf_hub_download(name, file) for file in wanted if file in files}
+        for file in (*_CONFIG_FILES, "tokenizer.json", *graphs[:1]):
+            if file in files:
+                hf_hub_download(name, file)
     except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
         raise EncoderError(
             f"The encoder {name} is neither a folder nor a model that you can read on the Hugging "
             "Face Hub. Check the name; for a private model, set HF_TOKEN."
         ) from error
     except Exception as error:
+        if partial:
+            return partial
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise EncoderError(
             f"The encoder {name} is not in the cache and could not be downloaded ({cause}). "
             "Check the name and connect to the network once, or copy its tokenizer.json and ONNX "
             f"file from https://huggingface.co/{name} into a folder and pass --encoder FOLDER."
         ) from error
-    if "tokenizer.json" not in paths:
+    if (folder := cached("tokenizer.json") or cached("config.json")) is None:
         raise EncoderError(f"The encoder {name} has no tokenizer.json. Choose one that has.")
-    return Path(paths["tokenizer.json"]).parent
+    return folder

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from demur.calibration import expected_calibration_error
 from demur.evaluation.metrics import Figures, measure, outcome_table
 from demur.model import Model
 from demur.policy import Action, Label
@@ -21,6 +22,8 @@ class OutcomeFigures:
     precision: float | None
     recall: float | None
     f1: float | None
+    inside_boundary: float | None
+    """The share of its messages that were not called unknown: low if its boundary is too tight."""
     support: int
 
 
@@ -31,6 +34,8 @@ class Assessment:
     examples: int
     unknown_examples: int
     figures: Figures
+    ece_before_scaling: float | None
+    """The ECE without temperature scaling, for a method that has that step."""
     actions: dict[str, float]
     """The share of messages that got each action."""
     answer_error: float | None
@@ -53,27 +58,30 @@ def assess(
     outcome_of: dict[str | None, int] = {str(name): i for i, name in enumerate(model.intents)}
     outcome_of |= {None: unknown, str(model.unknown_label): unknown}
     truths = np.array([outcome_of.get(label, unknown) for label in labels])
-    rounds, actions = [], []
+    rounds, unscaled, actions = [], [], []
     for prediction in model.predict(texts):
         chosen = np.arange(len(prediction.outcomes)), prediction.outcomes
         probabilities = prediction.probabilities
         rounds.append((prediction.outcomes, probabilities[chosen], probabilities[:, -1].copy()))
+        if prediction.unscaled is not None:
+            unscaled.append(prediction.unscaled[chosen])
         actions += [decision.action for decision in model.decide_on(prediction)]
         progress("Predicting", len(actions), len(texts))
     outcomes, confidence, unknown_probability = map(np.concatenate, zip(*rounds, strict=True))
-    wrong_answers = (outcomes != truths)[np.array(actions) == "answer"]
+    right = outcomes == truths
+    wrong_answers = ~right[np.array(actions) == "answer"]
     table = outcome_table(truths, outcomes, unknown).tolist()
+    before = expected_calibration_error(np.concatenate(unscaled), right) if unscaled else None
     return Assessment(
         examples=len(texts),
         unknown_examples=int(np.sum(truths == unknown)),
         figures=measure(truths, outcomes, confidence, unknown_probability, unknown),
+        ece_before_scaling=before,
         actions={action: actions.count(action) / len(actions) for action in get_args(Action)},
         answer_error=float(wrong_answers.mean()) if len(wrong_answers) else None,
         per_intent=[
-            OutcomeFigures(intent, _defined(precision), _defined(recall), _defined(f1), int(rows))
-            for intent, (precision, recall, f1, rows) in zip(
-                [*model.intents, None], table, strict=True
-            )
+            OutcomeFigures(intent, *map(_defined, row[:4]), support=int(row[4]))  # type: ignore[misc]
+            for intent, row in zip([*model.intents, None], table, strict=True)
         ],
         unseen_labels=dict(Counter(str(label) for label in labels if label not in outcome_of)),
     )

@@ -24,11 +24,15 @@ class Figures:
 
 
 def outcome_table(truths: Ints, outcomes: Ints, intent_count: int) -> Floats:
-    """Give (K + 1, 4): precision, recall, F1 and rows. NaN marks a figure with nothing to count."""
-    columns = precision_recall_fscore_support(
+    """Give (K + 1, 5): precision, recall, F1, the share not called unknown, and the rows.
+
+    NaN marks a figure with nothing to count.
+    """
+    *shares, rows = precision_recall_fscore_support(
         truths, outcomes, labels=np.arange(intent_count + 1), zero_division=np.nan
     )
-    return np.column_stack(columns)
+    inside = np.bincount(truths, outcomes < intent_count, len(rows)) / np.where(rows, rows, np.nan)
+    return np.column_stack([*shares, inside, rows])
 
 
 def measure(

@@ -1,1 +1,1 @@
-"""The benchmark protocol."""
+"""The benchmark protocol and the studies."""

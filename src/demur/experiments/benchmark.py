@@ -1,47 +1,80 @@
 """Many runs: skip the finished ones, log the rest, and sum them up by cell."""
 
 import time
-import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from statistics import fmean, stdev
 
-from demur.encoders import Encoder
-from demur.errors import DemurWarning
+from demur.evaluation.assessment import assess
 from demur.evaluation.metrics import Figures
-from demur.experiments.protocol import Run, perform
-from demur.experiments.results import ResultLog
+from demur.experiments.protocol import Run
+from demur.experiments.results import ResultLog, Row
 from demur.progress import Progress, silent
+from demur.workbench import Workbench
 
-_KEYS = ("dataset", "known_ratio", "method", "seed", "split", "unknown_rate", "encoder", "data")
-_SHARES = tuple(field.name for field in fields(Figures))
+RUN_KEYS = (
+    *("dataset", "known_ratio", "method", "smoothing", "seed", "split", "data_share"),
+    *("unknown_rate", "encoder", "training", "calibration", "data"),
+)
+_SHARES = (*(field.name for field in fields(Figures)), "ece_before_scaling")
+SCORE_COLUMNS = (*_SHARES, "smoothing_used", "seconds")
+
+Measure = Callable[[Run, Workbench, Progress], Iterable[dict[str, object]]]
 
 
-def run_benchmark(
-    runs: Sequence[Run], encoder: Encoder, output: Path, progress: Progress = silent
-) -> Iterator[tuple[dict[str, str], bool]]:
-    """Give each run's row, with figures in percent, and whether it was in the file already."""
-    log = ResultLog(output, _KEYS, [*_SHARES, "seconds"])
+def run_key(run: Run, workbench: Workbench) -> dict[str, object]:
+    """Give all that tells a run from any other."""
+    settings, recipe = run.settings, run.settings.recipe
+    encoder = workbench.encoder_name(settings)
+    training = (
+        f"preset={settings.preset or 'cpu'} layers={recipe.layers} epochs={recipe.epochs} "
+        f"batch={recipe.batch_size} rate={recipe.learning_rate:g}"
+    )
+    return {
+        "dataset": run.dataset.name,
+        "known_ratio": run.known_ratio,
+        "method": settings.method,
+        "smoothing": settings.alpha,
+        "seed": settings.seed,
+        "split": run.split,
+        "data_share": run.data_share,
+        "unknown_rate": settings.unknown_rate,
+        "encoder": encoder,
+        "training": training if settings.is_published else None,
+        "calibration": "quick" if settings.quick_calibration else None,
+        "data": run.dataset.digest,
+    }
+
+
+def score(run: Run, workbench: Workbench, progress: Progress) -> Iterator[dict[str, object]]:
+    """Train and test, and give one row with the figures in percent."""
+    started = time.perf_counter()
+    model = run.train(workbench, progress)
+    assessment = assess(model, run.scored.texts, run.scored.labels, progress)
+    shares = asdict(assessment.figures) | {"ece_before_scaling": assessment.ece_before_scaling}
+    yield {
+        **{name: share and round(100 * share, 2) for name, share in shares.items()},
+        "smoothing_used": model.summary["smoothing"],
+        "seconds": round(time.perf_counter() - started),
+    }
+
+
+def run_all(
+    runs: Sequence[Run],
+    workbench: Workbench,
+    output: Path,
+    progress: Progress = silent,
+    measure: Measure = score,
+    columns: Sequence[str] = SCORE_COLUMNS,
+) -> Iterator[tuple[list[Row], bool]]:
+    """Give each run's rows, and whether they were in the file already."""
+    log = ResultLog(output, RUN_KEYS, columns)
     for run in runs:
-        key = asdict(run.settings) | {
-            "dataset": run.dataset.name,
-            "known_ratio": run.known_ratio,
-            "split": run.split,
-            "encoder": encoder.settings.name,
-            "data": run.dataset.digest,
-        }
-        if finished := log.find(key):
-            yield finished, True
-            continue
-        started = time.perf_counter()
-        with warnings.catch_warnings():
-            # The public sets' few contradictory rows are not the user's to mend.
-            warnings.simplefilter("ignore", DemurWarning)
-            shares = asdict(perform(run, encoder, progress).figures)
-        figures = {name: share and round(100 * share, 2) for name, share in shares.items()}
-        yield log.add(key | figures | {"seconds": round(time.perf_counter() - started)}), False
+        key = run_key(run, workbench)
+        finished = log.find(key)
+        yield finished or log.add(key, measure(run, workbench, progress)), bool(finished)
 
 
 @dataclass(frozen=True)
@@ -49,6 +82,7 @@ class CellSummary:
     """One method in one cell: each figure's mean and standard deviation over the seeds."""
 
     method: str
+    smoothing: str
     dataset: str
     known_ratio: float
     seeds: int
@@ -56,11 +90,12 @@ class CellSummary:
     spreads: dict[str, float]
 
 
-def summarize(rows: Iterable[dict[str, str]]) -> list[CellSummary]:
+def summarize(rows: Iterable[Row]) -> list[CellSummary]:
     """Group rows by method and cell."""
     groups = defaultdict(list)
     for row in rows:
-        groups[row["method"], row["dataset"], float(row["known_ratio"])].append(row)
+        cell = row["method"], row["smoothing"], row["dataset"], float(row["known_ratio"])
+        groups[cell].append(row)
     summaries = []
     for cell, members in sorted(groups.items()):
         values = {name: [float(row[name]) for row in members if row[name]] for name in _SHARES}

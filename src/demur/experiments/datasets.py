@@ -2,7 +2,6 @@
 
 import hashlib
 import http.client
-import os
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,12 +23,6 @@ class Dataset:
     name: str
     splits: dict[str, Examples]
     digest: str
-
-
-def cache_folder() -> Path:
-    """Give the folder for downloaded sets and cached vectors."""
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("DEMUR_CACHE") or caches / "demur")
 
 
 def load_dataset(folder: Path, name: str) -> Dataset:

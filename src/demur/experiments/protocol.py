@@ -1,18 +1,21 @@
 """One run of the open-intent protocol: train on some intents, and test on all."""
 
+import warnings
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
-from demur.data import Example
-from demur.data.examples import UNKNOWN
-from demur.encoders import Encoder
-from demur.errors import DemurError
-from demur.evaluation.assessment import Assessment, assess
+from demur.data import Example, Examples
+from demur.errors import DemurError, DemurWarning
 from demur.experiments.datasets import Dataset
+from demur.model import Model
 from demur.progress import Progress, silent
 from demur.settings import Settings
 from demur.training import train
+from demur.workbench import Workbench
+
+_ONE_ROW_IN = 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Run:
     known_ratio: float
     split: str
     settings: Settings
+    data_share: float = 1.0
 
     def __post_init__(self) -> None:
         if not 0 < self.known_ratio <= 1 or not self.known_intents():
@@ -30,6 +34,8 @@ class Run:
                 f"The ratio {self.known_ratio} draws no intents from {self.dataset.name}. Give a "
                 "share up to 1, such as 0.25."
             )
+        if not 0 < self.data_share <= 1:
+            raise DemurError(f"The share of rows is {self.data_share}. Give one above 0, up to 1.")
         if self.split not in ("dev", "test"):
             raise DemurError(f"The split to score is dev or test, not {self.split!r}.")
 
@@ -40,16 +46,42 @@ class Run:
         order = np.random.RandomState(self.settings.seed).permutation(len(intents))
         return {intents[index] for index in order[: round(self.known_ratio * len(intents))]}
 
-    def training_rows(self) -> list[Example]:
-        """Give the known intents' train rows, and their dev rows unless those are scored."""
-        known = self.known_intents()
-        splits = ["train", "dev"] if self.split == "test" else ["train"]
-        return [row for s in splits for row in self.dataset.splits[s].rows if row.label in known]
+    def rows(self) -> tuple[list[Example], list[Example]]:
+        """Give the training and the validation rows. Only c-lc-val sees any of unknown intents."""
+        known, train = self.known_intents(), self.dataset.splits["train"].rows
+        if self.split == "test":
+            validation = self.dataset.splits["dev"].rows
+        else:
+            # The dev file is scored, so a part of the train file stands in for it.
+            validation = train[::_ONE_ROW_IN]
+            train = [row for index, row in enumerate(train) if index % _ONE_ROW_IN]
+        sees_unknowns = self.settings.method == "c-lc-val"
+        validation = [row for row in validation if row.label in known or sees_unknowns]
+        return self._thin([row for row in train if row.label in known]), validation
 
+    def _thin(self, rows: list[Example]) -> list[Example]:
+        """Keep `data_share` of each intent's rows. A smaller share is part of a larger one."""
+        order = np.random.RandomState(self.settings.seed).permutation(len(rows))
+        sizes = Counter(row.label for row in rows)
+        room = {label: max(1, round(self.data_share * size)) for label, size in sizes.items()}
+        kept = []
+        for row in (rows[index] for index in order):
+            room[row.label] -= 1
+            if room[row.label] >= 0:
+                kept.append(row)
+        return kept
 
-def perform(run: Run, encoder: Encoder, progress: Progress = silent) -> Assessment:
-    """Train and score through the same code as `demur train` and `demur evaluate`."""
-    rows, scored = run.training_rows(), run.dataset.splits[run.split]
-    texts, labels = [row.text for row in rows], [str(row.label) for row in rows]
-    model = train(texts, labels, UNKNOWN, encoder, run.settings, progress)
-    return assess(model, scored.texts, scored.labels, progress)
+    def train(self, workbench: Workbench, progress: Progress = silent) -> Model:
+        """Train through the same code as `demur train`."""
+        taught, checks = self.rows()
+        rows = Examples(taught + checks)
+        with warnings.catch_warnings():
+            # The public sets' few contradictory rows are not the user's to mend.
+            warnings.simplefilter("ignore", DemurWarning)
+            inputs = rows.texts, rows.labels, rows.unknown_label
+            return train(*inputs, workbench, self.settings, progress, validation_rows=len(checks))
+
+    @property
+    def scored(self) -> Examples:
+        """The rows that the run is tested on."""
+        return self.dataset.splits[self.split]

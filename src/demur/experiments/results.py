@@ -1,11 +1,15 @@
-"""A CSV file with a row for each finished run, from which an interrupted job resumes."""
+"""A CSV file with the rows of each finished run, from which an interrupted job resumes."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from demur.atomic import atomic_file
+from demur.data.writing import spreadsheet_cell, write_table
 from demur.errors import DataError
+
+Row = dict[str, str]
 
 
 class ResultLog:
@@ -13,7 +17,7 @@ class ResultLog:
 
     def __init__(self, path: Path, keys: Sequence[str], figures: Sequence[str]) -> None:
         self._path, self._keys, self._columns = path, keys, [*keys, *figures]
-        self._rows: dict[tuple[str, ...], dict[str, str]] = {}
+        self._runs: dict[tuple[str, ...], list[Row]] = defaultdict(list)
         if path.exists() and path.stat().st_size:
             with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
                 reader = csv.DictReader(file, restval="")
@@ -22,24 +26,26 @@ class ResultLog:
                         f"{path} has other columns than these results, so it is left as it is. "
                         "Choose another --output."
                     )
-                self._rows = {self._key(row): row for row in reader}
+                for row in reader:
+                    self._runs[self._key(row)].append({name: row[name] for name in self._columns})
 
-    def find(self, key: Mapping[str, object]) -> dict[str, str] | None:
-        """Give the row of a run that has finished."""
-        return self._rows.get(self._key(key))
+    def find(self, key: Mapping[str, object]) -> list[Row]:
+        """Give the rows of a run, or none if it has not finished."""
+        return self._runs.get(self._key(key), [])
 
-    def add(self, row: Mapping[str, object]) -> dict[str, str]:
-        """Record a run, and give its row as `find` would."""
-        written = self._rows[self._key(row)] = {name: _cell(row[name]) for name in self._columns}
+    def add(self, key: Mapping[str, object], figures: Iterable[Mapping[str, object]]) -> list[Row]:
+        """Record a run, and give its rows as `find` would."""
+        rows = [{name: _cell({**key, **row}[name]) for name in self._columns} for row in figures]
+        self._runs[self._key(key)] = rows
         with atomic_file(self._path) as file:
-            writer = csv.DictWriter(file, self._columns, extrasaction="ignore", lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(self._rows.values())
-        return written
+            write_table(
+                (row for run in self._runs.values() for row in run), file, ",", self._columns
+            )
+        return rows
 
     def _key(self, row: Mapping[str, object]) -> tuple[str, ...]:
         return tuple(_cell(row[name]) for name in self._keys)
 
 
 def _cell(value: object) -> str:
-    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    return spreadsheet_cell(f"{value:.6g}" if isinstance(value, float) else value)

@@ -37,7 +37,8 @@ def fit_blend(corpus: Corpus, encoder: Encoder, progress: Progress) -> tuple[Ble
     similarities, _ = folds.fit(np.ones(len(corpus.texts), dtype=bool))
     progress("Fitting", 1, 1)
     resemblance = head.resemblance(trial.shortlist, trial.features, corpus.intent_count)
-    return Blend(origin, similarities, head), HeldOut(trial.rows, trial.shortlist, resemblance)
+    held_out = HeldOut(corpus.outcomes[trial.rows], trial.shortlist, resemblance)
+    return Blend(origin, similarities, head), held_out
 
 
 def _fit_intent_weights(corpus: Corpus, trial: Trial) -> Floats:

@@ -1,0 +1,94 @@
+"""Warn of what weakens a model but does not stop its training."""
+
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import regex
+
+from demur.detectors.corpus import Corpus
+from demur.detectors.protocol import HeldOut
+from demur.encoders.tokens import Tokens
+from demur.errors import DemurWarning
+from demur.policy import Label
+from demur.settings import SMOOTHED_METHODS
+from demur.text.normalization import prepare, tidy
+from demur.text.phrasing import count, listing, quote
+
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FEWEST_EXAMPLES = 3
+_FEWEST_INTENTS = 4
+_WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+", regex.VERSION1)
+_SAMPLED_TEXTS = 2000
+# A vocabulary of this size is already one for many languages.
+_MULTILINGUAL_TOKENS = 100_000
+_COLLAPSED_SHARE, _COLLAPSED_ROWS = 0.25, 4
+
+
+def warn(message: str) -> None:
+    """Warn at the line that asked for training."""
+    warnings.warn(message, DemurWarning, stacklevel=5)
+
+
+def warn_of_conflicts(
+    rows: list[int], texts: Sequence[str], labels: Sequence[Label], place_of: Callable[[int], str]
+) -> None:
+    """Name the rows whose text stands under several labels."""
+    rows_of = defaultdict(list)
+    for row in rows:
+        rows_of[prepare(texts[row])].append(row)
+    conflicts = [
+        f"{quote(tidy(texts[same[0]]))} is "
+        + listing(f"{labels[row]} at {place_of(row)}" for row in same)
+        for same in rows_of.values()
+    ]
+    if conflicts:
+        warn(
+            f"The same text stands under different labels in {count(len(conflicts), 'case')}: "
+            f"{listing(conflicts, most=20, separator='; ')}. The labels share its probability. "
+            "Keep one, or merge the intents."
+        )
+
+
+def warn_of_scarcity(corpus: Corpus, intents: list[Label]) -> None:
+    """Say when there are too few intents or examples to calibrate on."""
+    if len(intents) < _FEWEST_INTENTS:
+        warn(
+            f"With only {count(len(intents), 'intent')}, the probabilities are rough: they rest "
+            "on defaults more than on your data. Add intents, or examples labelled as unknown."
+        )
+    if small := [intents[index] for index in np.flatnonzero(corpus.sizes[:-1] < FEWEST_EXAMPLES)]:
+        warn(
+            f"The probabilities are rough for {count(len(small), 'intent')} with fewer than "
+            f"{FEWEST_EXAMPLES} different examples: {listing(small)}. Aim for ten or more each."
+        )
+
+
+def warn_of_vocabulary(corpus: Corpus, tokens: Tokens) -> None:
+    """Suggest a multilingual encoder when most words are foreign to this one."""
+    sample = corpus.texts[:: len(corpus.texts) // _SAMPLED_TEXTS + 1]
+    words = Counter(word for text in sample for word in _WORD.findall(text))
+    foreign = sum(times for word, times in words.items() if tokens.count_pieces(word) != 1)
+    if tokens.vocabulary_size < _MULTILINGUAL_TOKENS and 2 * foreign > words.total():
+        warn(
+            f"The encoder's vocabulary lacks {foreign / words.total():.0%} of these words. If they "
+            f"are not English, try --encoder {MULTILINGUAL_ENCODER}"
+        )
+
+
+def warn_of_collapse(held_out: HeldOut, intents: list[Label], method: str) -> None:
+    """Say when a published rule rejects most held-out examples of some intents."""
+    if held_out.accepted is None:
+        return
+    tried = np.bincount(held_out.truths, minlength=len(intents))
+    inside = np.bincount(held_out.truths, held_out.accepted, len(intents))
+    is_measured = tried >= (1 if held_out.accepted.mean() < _COLLAPSED_SHARE else _COLLAPSED_ROWS)
+    if collapsed := np.flatnonzero(is_measured & (inside < _COLLAPSED_SHARE * tried)).tolist():
+        remedy = "Lower --smoothing or set it to auto, add" if method in SMOOTHED_METHODS else "Add"
+        warn(
+            f"The boundaries of {count(len(collapsed), 'intent')} have collapsed, and reject over "
+            f"three quarters of their own held-out examples: "
+            f"{listing(intents[index] for index in collapsed)}. {remedy} examples, or use the "
+            "default method."
+        )

@@ -1,0 +1,107 @@
+"""The one training loop: AdamW on a cosine schedule, with early stopping."""
+
+import math
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+
+import torch
+from transformers import get_cosine_schedule_with_warmup
+
+from demur.errors import DemurError
+from demur.progress import Progress
+from demur.settings import Recipe
+from demur.tuning.backbone import Backbone
+from demur.tuning.losses import LOSSES, make_head
+from demur.tuning.network import Network, pool_all
+
+_WARMUP_SHARE = 0.1
+_WEIGHT_DECAY = 0.01
+_MAX_GRADIENT_NORM = 1.0
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All that decides a network, beside its backbone. Every row is of a known intent."""
+
+    texts: tuple[str, ...]
+    outcomes: tuple[int, ...]
+    validation_texts: tuple[str, ...]
+    validation_outcomes: tuple[int, ...]
+    loss: str
+    smoothing: float
+    recipe: Recipe
+    seed: int
+
+    @property
+    def intent_count(self) -> int:
+        """K."""
+        return max(self.outcomes) + 1
+
+
+def train_network(backbone: Backbone, lesson: Lesson, progress: Progress) -> Network:
+    """Train, and keep the weights of the epoch with the best validation accuracy."""
+    with torch.random.fork_rng():
+        torch.manual_seed(lesson.seed)
+        return _train(backbone, lesson, progress)
+
+
+def _train(backbone: Backbone, lesson: Lesson, progress: Progress) -> Network:
+    recipe, device = lesson.recipe, backbone.device
+    backbone.restore()
+    head = make_head(lesson.loss, backbone.width, lesson.intent_count).to(device)
+    messages, checks = backbone.tokenize(lesson.texts), backbone.tokenize(lesson.validation_texts)
+    outcomes, truths = torch.tensor(lesson.outcomes), torch.tensor(lesson.validation_outcomes)
+    backbone.precompute([*messages, *checks], progress)
+
+    steps_a_pass = math.ceil(len(messages) / recipe.batch_size)
+    passes = max(1, round(recipe.fewest_steps / recipe.epochs / steps_a_pass))
+    steps = recipe.epochs * passes * steps_a_pass
+    groups = [
+        {"params": backbone.top.parameters(), "lr": recipe.learning_rate},
+        {"params": head.parameters(), "lr": recipe.learning_rate * recipe.head_speedup},
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=device.type != "mps")
+    schedule = get_cosine_schedule_with_warmup(optimizer, int(_WARMUP_SHARE * steps), steps)
+    is_mixed = device.type == "cuda"
+    scaler = torch.amp.GradScaler(enabled=is_mixed)
+    parameters = [*backbone.top.parameters(), *head.parameters()]
+
+    def step(batch: Sequence[int]) -> None:
+        optimizer.zero_grad()
+        for chunk in backbone.chunks([messages[row] for row in batch]):
+            rows = [batch[place] for place in chunk]
+            with torch.autocast(device.type, torch.float16, enabled=is_mixed):
+                pooled = backbone.pool([messages[row] for row in rows])
+            loss = LOSSES[lesson.loss](head(pooled), outcomes[rows].to(device), lesson.smoothing)
+            torch.autograd.backward(scaler.scale(loss * len(rows) / len(batch)))
+        scaler.unscale_(optimizer)
+        torch.nn.utils.clip_grad_norm_(parameters, _MAX_GRADIENT_NORM)
+        scaler.step(optimizer)
+        scaler.update()
+        schedule.step()
+
+    best, best_accuracy, waited = None, -1.0, 0
+    for _ in range(recipe.epochs):
+        backbone.top.train()
+        head.train()
+        for _ in range(passes):
+            for batch in torch.randperm(len(messages)).split(recipe.batch_size):
+                step(batch.tolist())
+                progress("Training", schedule.last_epoch, steps)
+        backbone.top.eval()
+        with torch.no_grad():
+            logits = head.eval()(pool_all(backbone, checks).to(device)).cpu()
+        if not logits.isfinite().all():
+            break
+        accuracy = float((logits.argmax(dim=1) == truths).float().mean())
+        waited += 1
+        # A tie goes to the later epoch, whose features have settled further.
+        if accuracy >= best_accuracy:
+            best, best_accuracy = Network(backbone, backbone.weights(), deepcopy(head)), accuracy
+            waited = 0
+        if waited == recipe.patience:
+            break
+    if best is None:
+        raise DemurError("Training diverged in its first epoch. Lower --learning-rate.")
+    return best

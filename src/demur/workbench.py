@@ -1,0 +1,82 @@
+"""The encoder that training starts from, in the form that each method needs, loaded once."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from demur.atomic import atomic_file
+from demur.caches import cache_folder
+from demur.encoders import Encoder, load_encoder
+from demur.encoders.cache import CachedEncoder
+from demur.extras import require_extra
+from demur.settings import AUTO, DEFAULT_ENCODER, Settings
+
+if TYPE_CHECKING:
+    from demur.tuning.school import School
+
+
+class Workbench:
+    """With `remember`, vectors and trained networks are kept on disk for later experiments."""
+
+    def __init__(
+        self,
+        encoder: str | os.PathLike[str] | None = None,
+        device: str = AUTO,
+        remember: bool = False,
+    ) -> None:
+        self._name = None if encoder is None else os.fspath(encoder)
+        self._device, self._remember = device, remember
+        self._encoder: Encoder | None = None
+        self._schools: dict[tuple[str, int], School] = {}
+
+    def encoder_name(self, settings: Settings) -> str:
+        """Give the encoder that was chosen, or else the method's or the preset's own."""
+        return self._name or (settings.recipe.encoder if settings.is_published else DEFAULT_ENCODER)
+
+    def load(self, settings: Settings) -> None:
+        """Load what a method needs now, so that any download or refusal comes before the work."""
+        _ = self.school(settings) if settings.is_published else self.encoder()
+
+    def encoder(self) -> Encoder:
+        """Give the frozen encoder on ONNX Runtime."""
+        if self._encoder is None:
+            encoder = load_encoder(self._name or DEFAULT_ENCODER, _export)
+            self._encoder = CachedEncoder(encoder, cache_folder()) if self._remember else encoder
+        return self._encoder
+
+    def school(self, settings: Settings) -> "School":
+        """Give the encoder in PyTorch, ready to train as the settings say."""
+        key = self.encoder_name(settings), settings.recipe.layers
+        if key not in self._schools:
+            require_extra("tune", f"The method {settings.method}")
+            from demur.tuning.backbone import Backbone
+            from demur.tuning.pretrained import choose_device, load_pretrained
+            from demur.tuning.school import School
+
+            device = choose_device(self._device)
+            name = settings.recipe.encoder if key[0] == DEFAULT_ENCODER else key[0]
+            backbone = Backbone(load_pretrained(name), key[1], device)
+            folder = cache_folder() / "networks" if self._remember else None
+            self._schools = {key: School(backbone, folder)}
+        return self._schools[key]
+
+
+def _export(name: str, folder: Path) -> tuple[Path, Path]:
+    """Give an ONNX file and a tokenizer for a model that has PyTorch weights, made once."""
+    weights = folder.glob("*.safetensors") if Path(name).expanduser().is_dir() else ()
+    # A hub folder is named for its commit, but a user's own may change.
+    version = repr([folder.resolve(), *sorted(file.stat().st_mtime_ns for file in weights)])
+    home = cache_folder() / "encoders" / hashlib.sha256(version.encode()).hexdigest()[:24]
+    graph, tokenizer = home / "model.onnx", home / "tokenizer.json"
+    if not graph.is_file():
+        require_extra("tune", f"The encoder {name} has no ONNX file, and exporting one")
+        from demur.tuning.export import export_graph
+        from demur.tuning.pretrained import load_pretrained
+
+        source = load_pretrained(name)
+        contents = {tokenizer: source.tokenizer_json.encode(), graph: export_graph(source)}
+        for path, content in contents.items():
+            with atomic_file(path, binary=True) as file:
+                file.write(content)
+    return graph, tokenizer
