@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from demur.arrays import unit_rows
 from demur.caches import cache_folder
 from demur.calibration.likelihood import fit_choice_weights, fit_log_ratio
 from demur.data import read_examples
@@ -20,7 +19,7 @@ from demur.detectors.blend.similarities import FEATURES, SHORTLIST
 from demur.detectors.corpus import Corpus
 from demur.encoders import load_encoder
 from demur.encoders.cache import CachedEncoder
-from demur.encoders.origin import find_origin
+from demur.encoders.origin import centred_vectors, find_origin
 from demur.text.ngrams import count_ngrams
 from demur.text.normalization import prepare
 
@@ -86,9 +85,9 @@ def main(data):
     for name, own in sets.items():
         foreign = [text for other in SETS if other != name for pool in sets[other] for text in pool]
         for corpus, texts, outcomes in sample_bots(own, foreign, random):
-            folds = Folds(corpus, unit_rows(encoder.encode(corpus.texts) - origin))
+            folds = Folds(corpus, centred_vectors(encoder.encode(corpus.texts), origin))
             similarities, _ = folds.fit(np.ones(len(corpus.texts), dtype=bool))
-            vectors = unit_rows(encoder.encode(texts) - origin)
+            vectors = centred_vectors(encoder.encode(texts), origin)
             trials.append((similarities.compare(vectors, count_ngrams(texts))[1], outcomes))
     intent_prior = fit_intent_prior(trials)
     few, novelty = fit_novelty_priors(trials, intent_prior)

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,14 @@ from demur.arrays import Floats, unit_rows
 from demur.encoders.pooling import POOLINGS
 from demur.encoders.tokens import Tokens
 from demur.errors import EncoderError
+from demur.parallel import in_threads, usable_cores
 from demur.progress import Progress, silent
 
 # Larger batches fall out of the processor's cache and are no faster.
 _TOKENS_PER_BATCH = 512
 _MESSAGES_PER_ROUND = 4096
+# From this many messages on, opening a second session pays.
+_BULK_MESSAGES = 200
 
 
 @dataclass(frozen=True)
@@ -38,28 +41,14 @@ class Encoder:
     """
 
     def __init__(self, graph: bytes, tokenizer_json: str, settings: EncoderSettings) -> None:
-        import onnxruntime
-
         self.graph, self.tokenizer_json, self.settings = graph, tokenizer_json, settings
         if unsupported := set(settings.pooling) - set(POOLINGS):
             raise EncoderError(
                 f"The encoder {settings.name} pools by {', '.join(sorted(unsupported))}. "
                 f"Choose an encoder that uses one of: {', '.join(POOLINGS)}."
             )
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        # Idle threads that spin would take the cores from NumPy, which runs next.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        try:
-            self._session = onnxruntime.InferenceSession(
-                graph, options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # The library raises bare Exception subclasses.
-            raise EncoderError(
-                f"The encoder {settings.name} does not load: {error}. It needs "
-                "one whole ONNX file, with no external data."
-            ) from error
         self.tokens = Tokens(tokenizer_json, settings.max_tokens, settings.name)
+        self._session = self._open_session(threads=usable_cores())
         self._inputs = {
             tensor.name: np.int32 if "int32" in tensor.type else np.int64
             for tensor in self._session.get_inputs()
@@ -68,6 +57,26 @@ class Encoder:
         # A graph with this output has the model's own pooling and dense layers built in.
         self.pools_itself = "sentence_embedding" in outputs
         self._output = "sentence_embedding" if self.pools_itself else outputs[0]
+
+    def _open_session(self, threads: int) -> Any:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level, options.intra_op_num_threads = 4, threads
+        # Idle threads that spin would take the cores from NumPy, which runs next.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            return onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # The library raises bare Exception subclasses.
+            raise EncoderError(
+                f"The encoder {self.settings.name} does not load: {error}. It needs one whole ONNX "
+                "file, with no external data."
+            ) from error
+
+    @cached_property
+    def _bulk_session(self) -> Any:
+        """A session that keeps each batch on one core, for running many side by side."""
+        return self._open_session(threads=1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoder, (self.graph, self.tokenizer_json, self.settings)
@@ -83,7 +92,7 @@ class Encoder:
     @cached_property
     def width(self) -> int:
         """The length of a vector."""
-        return int(self._embed([self.tokens.ids("a")]).shape[1])
+        return int(self._embed(self._session, [self.tokens.ids("a")]).shape[1])
 
     def portable(self) -> "Encoder":
         """Give this encoder, which needs no PyTorch."""
@@ -92,28 +101,20 @@ class Encoder:
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Floats:
         """Give one vector a text. Tokens past the encoder's limit are ignored."""
         vectors = np.zeros((len(texts), self.width), dtype=np.float32)
+        threads = usable_cores() if len(texts) >= _BULK_MESSAGES else 1
+        embed = partial(self._embed, self._bulk_session if threads > 1 else self._session)
         done = 0
-        for rows, batch in self._batches(texts):
-            vectors[rows] = self._embed(batch)
-            done += len(rows)
-            progress("Embedding", done, len(texts))
+        for start in range(0, len(texts), _MESSAGES_PER_ROUND):
+            ids = [self.tokens.ids(text) for text in texts[start : start + _MESSAGES_PER_ROUND]]
+            batches = list(_batches(ids))
+            embedded = in_threads(embed, ([ids[row] for row in rows] for rows in batches), threads)
+            for rows, batch in zip(batches, embedded, strict=True):
+                vectors[start:][rows] = batch
+                done += len(rows)
+                progress("Embedding", done, len(texts))
         return vectors
 
-    def _batches(self, texts: Sequence[str]) -> Iterator[tuple[list[int], list[list[int]]]]:
-        """Group messages of equal token count, so that no work is spent on padding."""
-        for start in range(0, len(texts), _MESSAGES_PER_ROUND):
-            stop = min(start + _MESSAGES_PER_ROUND, len(texts))
-            ids = {row: self.tokens.ids(texts[row]) for row in range(start, stop)}
-            by_length = defaultdict(list)
-            for row, tokens in ids.items():
-                by_length[len(tokens)].append(row)
-            for length, rows in by_length.items():
-                size = max(1, _TOKENS_PER_BATCH // length)
-                for first in range(0, len(rows), size):
-                    batch = rows[first : first + size]
-                    yield batch, [ids[row] for row in batch]
-
-    def _embed(self, batch: list[list[int]]) -> Floats:
+    def _embed(self, session: Any, batch: list[list[int]]) -> Floats:
         ids = np.array(batch)
         offered = {
             "input_ids": ids,
@@ -123,7 +124,7 @@ class Encoder:
         }
         feed = {n: offered[n].astype(kind) for n, kind in self._inputs.items() if n in offered}
         try:
-            (output,) = self._session.run([self._output], feed)
+            (output,) = session.run([self._output], feed)
         except Exception as error:
             raise EncoderError(
                 f"The encoder {self.settings.name} does not run: {error}. Choose a text encoder "
@@ -133,3 +134,13 @@ class Encoder:
         if output.ndim == 3:
             output = np.hstack([POOLINGS[mode](output) for mode in self.settings.pooling])
         return unit_rows(output) if self.settings.unit_length else output
+
+
+def _batches(ids: list[list[int]]) -> Iterator[list[int]]:
+    """Group messages of equal token count, so that no work is spent on padding."""
+    by_length = defaultdict(list)
+    for row, tokens in enumerate(ids):
+        by_length[len(tokens)].append(row)
+    for length, rows in by_length.items():
+        size = max(1, _TOKENS_PER_BATCH // length)
+        yield from (rows[first : first + size] for first in range(0, len(rows), size))

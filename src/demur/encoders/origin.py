@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur.arrays import Floats, unit_rows
 from demur.encoders.onnx import Encoder
 
 # Phrases with no subject in common. They teach no model what an intent or an unknown is.
@@ -54,3 +54,8 @@ def find_origin(encoder: Encoder) -> Floats:
     shared = (len(vectors) * (mean @ mean) - 1) / (len(vectors) - 1)
     origin: Floats = mean * np.float32(max(shared, 0) / max(mean @ mean, 1e-12))
     return origin
+
+
+def centred_vectors(vectors: Floats, origin: Floats) -> Floats:
+    """Give unit vectors as seen from the origin."""
+    return unit_rows(vectors - origin)

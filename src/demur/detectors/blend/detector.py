@@ -6,9 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from demur.arrays import Arrays, Floats, Ints, softmax, unit_rows
+from demur.arrays import Arrays, Floats, Ints, softmax
 from demur.detectors.blend.similarities import Similarities
 from demur.detectors.protocol import Scores
+from demur.encoders.origin import centred_vectors
 from demur.text.ngrams import count_ngrams
 
 # What the intents outside the shortlist share, so that none is ever called impossible.
@@ -54,7 +55,7 @@ class Blend:
     head: Head
 
     def score(self, texts: Sequence[str], vectors: Floats) -> Scores:
-        vectors = unit_rows(vectors - self.origin)
+        vectors = centred_vectors(vectors, self.origin)
         shortlist, features = self.similarities.compare(vectors, count_ngrams(texts))
         intents = self.similarities.intent_count
         resemblance = np.zeros((len(texts), intents + 1))

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, unit_rows
+from demur.arrays import Bools, Floats
 from demur.calibration.likelihood import FREE, NOT_POSITIVE, fit_choice_weights, fit_log_ratio
 from demur.detectors.blend.detector import Blend, Head, novelty_features
 from demur.detectors.blend.folds import Folds, Trial
 from demur.detectors.corpus import Corpus
 from demur.detectors.protocol import HeldOut
 from demur.encoders import Encoder
-from demur.encoders.origin import find_origin
+from demur.encoders.origin import centred_vectors, find_origin
 from demur.progress import Progress
 
 # Where the weights start, in the order of FEATURES, and nearly where they stay on a tiny bot.
@@ -28,9 +28,9 @@ _MAX_INTENT_ROWS = 20_000
 def fit_blend(corpus: Corpus, encoder: Encoder, progress: Progress) -> tuple[Blend, HeldOut]:
     """Fit the detector, and give its out-of-fold results."""
     origin = find_origin(encoder)
-    folds = Folds(corpus, unit_rows(encoder.encode(corpus.texts, progress) - origin))
+    folds = Folds(corpus, centred_vectors(encoder.encode(corpus.texts, progress), origin))
     trial = folds.hold_out_rows(progress)
-    intent_weights = _fit_intent_weights(corpus, trial)
+    intent_weights = fit_intent_weights(corpus, trial)
     novelty_weights = _fit_novelty_weights(corpus, folds.hide_intents(progress), intent_weights)
     head = Head(intent_weights, novelty_weights)
     progress("Fitting", 0, 1)
@@ -41,7 +41,8 @@ def fit_blend(corpus: Corpus, encoder: Encoder, progress: Progress) -> tuple[Ble
     return Blend(origin, similarities, head), held_out
 
 
-def _fit_intent_weights(corpus: Corpus, trial: Trial) -> Floats:
+def fit_intent_weights(corpus: Corpus, trial: Trial) -> Floats:
+    """Fit the weight of each similarity by the likelihood of held-out rows."""
     outcomes = corpus.outcomes[trial.rows]
     is_right = trial.shortlist == outcomes[:, None]
     usable = np.flatnonzero(is_right.any(axis=1) & ~corpus.contested[trial.rows])

@@ -4,15 +4,21 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from demur.arrays import Bools, Floats, Ints, rank_in_group
 from demur.detectors.blend.characters import first_variants
 from demur.detectors.blend.similarities import FEATURES, SHORTLIST, Similarities
 from demur.detectors.corpus import FOLDS, Corpus
+from demur.parallel import in_threads, usable_cores
 from demur.progress import Progress
 from demur.text.ngrams import count_ngrams
 
-MAX_LANDMARKS = 2500
+MAX_LANDMARKS = 5000
+# Ten fits only set a few weights, so they get by on fewer, at a quarter of the cost.
+_MAX_FOLD_LANDMARKS = 2500
+# Each fit in progress holds a copy of the corpus.
+_MAX_FITS_AT_ONCE = 2
 # Ten weights gain nothing from more rows than this on each side of a fold.
 _MAX_NOVELTY_ROWS = 1500
 _ROWS_PER_ROUND = 2048
@@ -51,8 +57,7 @@ class Folds:
         """Fit on some rows, and give the outcome that each class of that fit stands for."""
         outcomes, classes = np.unique(self.corpus.outcomes[rows], return_inverse=True)
         whole = rows.all()
-        # Each fit has the same share of its rows as landmarks, so that their scores compare.
-        is_landmark = self._turns[rows] < MAX_LANDMARKS
+        is_landmark = self._turns[rows] < (MAX_LANDMARKS if whole else _MAX_FOLD_LANDMARKS)
         is_landmark[0] |= not is_landmark.any()
         similarities = Similarities.fit(
             self._vectors if whole else self._vectors[rows],
@@ -71,23 +76,34 @@ class Folds:
         trials = [
             Trial(nothing, nothing.reshape(0, width), np.zeros((0, width, len(FEATURES)), "f"))
         ]
-        for fold in range(FOLDS):
-            trials += self._try(folds != fold, np.flatnonzero(folds == fold))
-            progress("Holding out examples", fold + 1, FOLDS)
+        splits = [(folds != fold, np.flatnonzero(folds == fold)) for fold in range(FOLDS)]
+        for of_fold in self._try_all(splits, "Holding out examples", progress):
+            trials += of_fold
         return Trial(*(np.concatenate([getattr(t, f.name) for t in trials]) for f in fields(Trial)))
 
     def hide_intents(self, progress: Progress) -> list[tuple[Trial, Bools]]:
         """Try fits that lack a fifth of the intents, and say which rows are unknown to them."""
         corpus = self.corpus
         row_folds, intent_folds = self._row_folds, corpus.intent_folds()[corpus.outcomes]
-        results = []
+        splits, unknowns = [], []
         for fold in range(FOLDS):
             hidden, held_out = intent_folds == fold, row_folds == fold
             unknown = hidden | (corpus.outcomes == corpus.intent_count)
             sides = (held_out & ~unknown, hidden | (held_out & unknown))
             tried = np.concatenate([self._sample(side & ~corpus.contested) for side in sides])
-            results += [(t, unknown[t.rows]) for t in self._try(~hidden & ~held_out, tried)]
-            progress("Hiding intents", fold + 1, FOLDS)
+            splits.append((~hidden & ~held_out, tried))
+            unknowns.append(unknown)
+        results = zip(self._try_all(splits, "Hiding intents", progress), unknowns, strict=True)
+        return [(trial, unknown[trial.rows]) for trials, unknown in results for trial in trials]
+
+    def _try_all(
+        self, splits: list[tuple[Bools, Ints]], step: str, progress: Progress
+    ) -> list[list[Trial]]:
+        threads, results = min(usable_cores(), _MAX_FITS_AT_ONCE), []
+        with threadpool_limits(usable_cores() // threads, "blas"):
+            for trials in in_threads(lambda split: self._try(*split), splits, threads):
+                results.append(trials)
+                progress(step, len(results), len(splits))
         return results
 
     def _sample(self, rows: Bools) -> Ints:

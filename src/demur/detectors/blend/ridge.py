@@ -59,9 +59,10 @@ def _add_normal_equations(
         system += kernel.T @ kernel
         sums += targets[rows].T @ kernel
     exact_means = means.astype(np.float64)
-    cross = np.outer(sums.sum(axis=0) + len(vectors) / 2 * exact_means, exact_means)
-    system += cross
-    system += cross.T
+    residuals = sums.sum(axis=0)
+    totals = residuals + len(vectors) * exact_means
+    for row, mean, residual in zip(system, exact_means, residuals, strict=True):
+        row += mean * totals + residual * exact_means
     # This keeps the system definite despite rounding, also when two landmarks have one vector.
     system[np.diag_indices_from(system)] += 1e-3 + 1e-7 * len(vectors)
     sums += np.outer(targets.sum(axis=0), exact_means)
