@@ -77,6 +77,14 @@ def write(tmp_path):
     return write
 
 
+@pytest.fixture
+def sets(travel, write, tmp_path):
+    rows = [f"{text}\t{label}\n" for text, label in zip(travel.texts, travel.labels, strict=True)]
+    for split, part in (("train", rows[::2]), ("dev", rows[1::4]), ("test", rows[3::4])):
+        write(f"sets/banking/{split}.tsv", "text\tlabel\n" + "".join(part))
+    return tmp_path / "sets"
+
+
 def command(*arguments):
     return [sys.executable, "-m", "demur", *map(str, arguments)]
 

@@ -12,14 +12,6 @@ from tests.conftest import demur
 from tests.local_server import serve
 
 
-@pytest.fixture
-def sets(travel, write, tmp_path):
-    rows = [f"{text}\t{label}\n" for text, label in zip(travel.texts, travel.labels, strict=True)]
-    for split, part in (("train", rows[::2]), ("dev", rows[1::4]), ("test", rows[3::4])):
-        write(f"sets/banking/{split}.tsv", "text\tlabel\n" + "".join(part))
-    return tmp_path / "sets"
-
-
 def read_rows(path):
     with path.open(newline="") as file:
         return list(csv.DictReader(file))

@@ -46,6 +46,11 @@ def test_standard_input_gives_a_result_a_line(model):
     assert [result["text"] for result in results] == ["yes", "", "  ", "no, é", "👍"]
 
 
+def test_json_is_valid_in_any_locale(model):
+    result = demur("predict", model, "--json", stdin="é👍", env={"PYTHONIOENCODING": "ascii"})
+    assert json.loads(result.stdout)["text"] == "é👍"
+
+
 def test_a_pipe_is_answered_before_it_closes(model):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command("predict", model, "--input", "-", "--json"), **pipes) as process:

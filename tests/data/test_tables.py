@@ -115,9 +115,10 @@ def test_a_choice_between_two_label_columns_is_noted(write):
         (table([("Frage", "Absicht"), *ROWS, *ROWS]), "--text-column and --label-column"),
         ("text,label\n" + "x" * 200_000 + ",a\n", "bot.csv:2: the text has 200,000 characters"),
         ("text,label\né,a\n".encode() + b"\xff,b\n", "bot.csv:3: this is not utf-8 text"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "Save the file as UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "as UTF-8"),
+        ("text,label\nhi\0,a\n", "bot.csv:2: there is a NUL"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_is_unclear_is_refused_with_its_cause(write, content, cause):
     with pytest.raises(DataError, match=cause):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from demur._version import __version__
-from demur.cli import benchmark, evaluate, predict, study, train
+from demur.cli import benchmark, check, evaluate, predict, study, train
 from demur.cli.terminal import fail, show_warning
 from demur.errors import DemurError, DemurWarning
 
@@ -21,7 +21,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train.train, predict.predict, evaluate.evaluate, benchmark.benchmark, study.study):
+for command in (
+    train.train,
+    predict.predict,
+    evaluate.evaluate,
+    check.check,
+    benchmark.benchmark,
+    study.study,
+):
     app.command()(command)
 
 
@@ -44,7 +51,9 @@ def main() -> None:
     """Run a command. A user's mistake ends in a message and status 2, never in a traceback."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+            # What goes to a file or a program is UTF-8 in any locale, as JSON must be.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.simplefilter("always", DemurWarning)
         warnings.showwarning = show_warning

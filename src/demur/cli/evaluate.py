@@ -34,7 +34,6 @@ def evaluate(
     split: options.Split = None,
 ) -> None:
     """Measure a model on labelled messages."""
-    from demur.data import read_examples
     from demur.data.labels import label_key
     from demur.data.writing import json_line
     from demur.evaluation.assessment import assess
@@ -42,19 +41,10 @@ def evaluate(
 
     loaded = load_model(model)
     intents = [str(intent) for intent in loaded.intents]
-    examples = read_examples(
-        data,
-        format=format,
-        text_column=text_column,
-        label_column=label_column,
-        unknown_labels=unknown_labels,
-        known_labels=() if unknown_labels else intents,
-        language=language,
-        encoding=encoding,
-        split=split,
-        purpose="test",
+    read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
+    examples = read(
+        data, known_labels=() if unknown_labels else intents, split=split, purpose="test"
     )
-    note(*examples.notes)
     labels = [None if row.is_unknown else row.label for row in examples.rows]
     with progress_bar() as progress:
         assessment = assess(loaded, examples.texts, labels, progress)

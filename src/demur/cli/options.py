@@ -1,12 +1,17 @@
 """The arguments and options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from demur.cli.terminal import note
 from demur.errors import DemurError
 from demur.settings import AUTO, DEVICES, PRESETS
+
+if TYPE_CHECKING:
+    from demur.data import Examples
 
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder that `demur train` wrote.")]
 Data = Annotated[
@@ -74,3 +79,31 @@ def parse_smoothing(text: str | None) -> float | str | None:
         raise DemurError(
             f"The smoothing is {text!r}. Give auto, or a number such as 0.5."
         ) from error
+
+
+def reader(
+    unknown_labels: list[str] | None,
+    language: str | None,
+    format: str | None,
+    text_column: str | None,
+    label_column: str | None,
+    encoding: str | None,
+) -> Callable[..., "Examples"]:
+    """Give `read_examples` with the user's options filled in, which also prints its notes."""
+    from demur.data import read_examples
+
+    def read(paths: list[Path], **more: Any) -> "Examples":
+        examples = read_examples(
+            paths,
+            format=format,
+            text_column=text_column,
+            label_column=label_column,
+            unknown_labels=unknown_labels,
+            language=language,
+            encoding=encoding,
+            **more,
+        )
+        note(*examples.notes)
+        return examples
+
+    return read

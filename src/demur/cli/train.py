@@ -1,6 +1,5 @@
 """`demur train`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,25 +39,16 @@ def train(
 ) -> None:
     """Train a model on example messages and their intents."""
     from demur import training
-    from demur.data import Examples, read_examples
+    from demur.data import Examples
     from demur.storage import check_destination, save_model
     from demur.workbench import Workbench
 
     tuning = (preset, layers, epochs, batch_size, learning_rate, quick_calibration)
     settings = Settings(method, unknown_rate, seed, options.parse_smoothing(smoothing), *tuning)
     check_destination(output)
-    read = partial(
-        read_examples,
-        format=format,
-        text_column=text_column,
-        label_column=label_column,
-        unknown_labels=unknown_labels,
-        language=language,
-        encoding=encoding,
-    )
+    read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
     examples = read(data, split=split)
     checks = read(validation, purpose="dev") if validation else Examples([])
-    note(*examples.notes, *checks.notes)
     if validation and not settings.is_published:
         note("The default method validates by folds, so it learns from --validation as well.")
     examples = Examples(examples.rows + checks.rows, examples.unknown_label)

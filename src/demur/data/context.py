@@ -4,8 +4,10 @@ import io
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from demur.data.decoding import decode_lines
+from demur.data.json_values import parse_located
 from demur.data.sources import MAX_BYTES, Source
 from demur.errors import DataError
 from demur.text.phrasing import count, listing
@@ -34,6 +36,10 @@ class Context:
     def text(self, source: Source) -> str:
         """Decode a whole file."""
         return "".join(self.lines(source))
+
+    def json(self, source: Source) -> Any:
+        """Parse a JSON file so that its strings know their lines."""
+        return parse_located(self.text(source), source.name)
 
     def skip(self, place: str, reason: str) -> None:
         """Record a row that is left out. The reason completes "Skipped 2 rows …"."""

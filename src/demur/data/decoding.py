@@ -17,7 +17,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8-sig",
 }
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 # Western text has an accent here and there. Any other script is made of such bytes.
 _RUN_OF_HIGH_BYTES = re.compile(rb"[\x80-\xff]{3,}")
 
@@ -28,8 +28,10 @@ def choose_encoding(stream: "io.BufferedReader[Any]", name: str, notes: list[str
     for mark, encoding in _MARKS.items():
         if head.startswith(mark):
             return encoding
-    if b"\0" in head[:200]:
-        return "utf-16-le" if head[1:200:2].count(0) > head[0:200:2].count(0) else "utf-16-be"
+    # UTF-16 without a mark has a zero beside each Latin letter, always on the same side.
+    even, odd = head[0:40:2].count(0), head[1:40:2].count(0)
+    if abs(even - odd) > 2:
+        return "utf-16-le" if odd > even else "utf-16-be"
     if not stream.seekable():
         return "utf-8"
     sample = _lines_that_are_not_utf8(stream)
@@ -78,6 +80,11 @@ def decode_lines(
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
             if len(line) > longest:
                 raise DataError(f"{name}:{number}: the line is over {longest:,} characters long.")
+            if "\0" in line:
+                raise DataError(
+                    f"{name}:{number}: there is a NUL character, which no text holds. Remove it, "
+                    "or save the file as UTF-8 text."
+                )
             if _UNDECODED.search(line):
                 number -= 1
                 raise UnicodeError

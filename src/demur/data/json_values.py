@@ -5,9 +5,11 @@ import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 from json import scanner
-from typing import Any
+from typing import Any, TypeVar
 
 from demur.errors import DataError
+
+Kind = TypeVar("Kind")
 
 AS_WRITTEN: dict[str, Any] = {"parse_int": str, "parse_float": str}
 """Options that keep a label such as 1.10 from becoming 1.1."""
@@ -54,9 +56,7 @@ def parse_located(text: str, name: str) -> Any:
 
             def parse_string(text: str, start: int, strict: bool) -> tuple[Located, int]:
                 value, end = scan(text, start, strict)
-                located = Located(value)
-                located.line = bisect(line_ends, start) + 1
-                return located, end
+                return located(value, bisect(line_ends, start) + 1), end
 
             # The scanner in C has no hook for strings.
             self.parse_string = parse_string
@@ -68,3 +68,23 @@ def parse_located(text: str, name: str) -> Any:
 def line_of(value: object) -> int | None:
     """Give the line of a `Located` string."""
     return value.line if isinstance(value, Located) else None
+
+
+def located(text: str, line: int) -> Located:
+    """Make a string that knows its line."""
+    value = Located(text)
+    value.line = line
+    return value
+
+
+def part(parent: Any, key: str, kind: type[Kind], name: str) -> Kind:
+    """Give a part of a parsed object, or an empty one if it is missing or null."""
+    if not isinstance(parent, dict):
+        place = f"{name}:{line}" if (line := line_of(parent)) else name
+        raise DataError(f'{place}: expected an object with "{key}". Export the file again.')
+    value = parent.get(key) or kind()
+    if not isinstance(value, kind):
+        place = f"{name}:{line}" if (line := line_of(value)) else name
+        wanted = {str: "text", list: "a list"}.get(kind, "an object")
+        raise DataError(f'{place}: "{key}" is not {wanted}. Mend it, or export the file again.')
+    return value

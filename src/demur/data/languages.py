@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from demur.data.context import Context
 from demur.errors import DataError
 from demur.text.phrasing import listing
 
@@ -19,3 +20,13 @@ def choose_language(present: Collection[str], wanted: str, name: str) -> str:
         f"{name} has no examples in the language {wanted}. Pass --language with one of: "
         f"{listing(sorted(present), most=30)}."
     )
+
+
+def language_to_read(present: Collection[str], usual: str, name: str, context: Context) -> str:
+    """Choose one language of a bot that keeps each apart: the user's, or else its usual one."""
+    if context.language is not None:
+        return choose_language(present, context.language, name)
+    chosen = next((code for code in present if _code(code) == _code(usual)), min(present))
+    if others := sorted(set(present) - {chosen}):
+        context.notes.append(f"{name} also has {listing(others)}. Pass --language to choose.")
+    return chosen

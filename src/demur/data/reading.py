@@ -10,7 +10,7 @@ from pathlib import Path
 from demur.data.context import Context, NoExamplesError
 from demur.data.examples import Example, Examples
 from demur.data.formats import FORMATS
-from demur.data.formats.detection import detect_formats
+from demur.data.formats.detection import detect_formats, whole_of
 from demur.data.labels import settle_labels
 from demur.data.languages import choose_language
 from demur.data.sources import Source, list_sources
@@ -58,7 +58,7 @@ def read_examples(
     purpose = _known_split(purpose)
     context = Context(text_column, label_column, language, encoding)
     rows = []
-    for path in dict.fromkeys(Path(path).expanduser() for path in named):
+    for path in dict.fromkeys(whole_of(Path(path).expanduser()) for path in named):
         try:
             rows += _read_path(path, format, purpose, split, context)
         except OSError as error:
@@ -100,7 +100,11 @@ def _read_path(
     rows = []
     for source in chosen:
         split = splits[source]
-        kept = found[source] if split else _choose_rows(found[source], purpose, demanded, context)
+        kept = (
+            found[source]
+            if split
+            else _choose_rows(found[source], source.name, purpose, demanded, context)
+        )
         kept = list(
             _usable([replace(row, split=split) for row in kept] if split else kept, context)
         )
@@ -132,12 +136,12 @@ def _read_source(
 
 
 def _choose_rows(
-    rows: list[Example], purpose: str, demanded: str | None, context: Context
+    rows: list[Example], name: str, purpose: str, demanded: str | None, context: Context
 ) -> list[Example]:
-    wanted = choose_splits({row.split for row in rows}, purpose, demanded, rows[0].file)
+    wanted = choose_splits({row.split for row in rows}, purpose, demanded, name)
     if left := Counter(row.split or "unmarked" for row in rows if row.split not in wanted):
         others = listing(f"{count(size, 'row')} of {split}" for split, size in left.items())
-        context.notes.append(f"Left the other splits of {rows[0].file} alone: {others}.")
+        context.notes.append(f"Left the other splits of {name} alone: {others}.")
     return [row for row in rows if row.split in wanted]
 
 

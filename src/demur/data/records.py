@@ -45,7 +45,7 @@ class Records:
         self, records: Sequence[tuple[int | None, Any]], split: str | None = None
     ) -> Iterator[Example]:
         """Read numbered records. Refuse them if none has both a text and a label."""
-        if records and not any(self._is_whole(record) for _, record in records):
+        if records and not any(self.is_whole(record) for _, record in records):
             line, first = records[0]
             keys = listing(map(quote, first)) if isinstance(first, dict) else "none"
             raise NoExamplesError(
@@ -65,7 +65,8 @@ class Records:
             ]
         return self._keys[keys]
 
-    def _is_whole(self, record: Any) -> bool:
+    def is_whole(self, record: Any) -> bool:
+        """Say whether a record has both a text and a label."""
         if isinstance(record, dict):
             return None not in self._keys_of(record)[:2]
         return isinstance(record, list) and len(record) == 2

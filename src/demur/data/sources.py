@@ -4,7 +4,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,50 +20,50 @@ _TOOL_FOLDERS = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One file, with a way to its neighbours."""
+    """One file, or a folder of files that make sense only together."""
 
     name: str
     """What to call it in a message."""
     path: PurePosixPath
     """Where it lies within the folder or the zip that the user named."""
-    read_bytes: Callable[[], bytes]
-    tree: dict[PurePosixPath, "Source"] = field(repr=False)
+    read_bytes: Callable[[], bytes] = bytes
+    members: dict[PurePosixPath, "Source"] = field(default_factory=dict, repr=False)
+    """For a folder, its files by their paths from it."""
 
     @property
     def suffix(self) -> str:
         """The ending of the file's name, in lower case."""
         return self.path.suffix.lower()
 
-    def beside(self, name: str) -> "Source | None":
-        """Find a file by its path from this file's folder."""
-        return self.tree.get(self.path.parent / name)
 
-    def below(self, folder: str) -> list["Source"]:
-        """List the files at any depth of a folder, given its path from this file's folder."""
-        parts = (self.path.parent / folder).parts
-        return [source for path, source in self.tree.items() if path.parts[: len(parts)] == parts]
+def bundle(folder: PurePosixPath, files: Sequence[Source]) -> Source:
+    """Make one source of some files that lie under a folder."""
+    members = {file.path.relative_to(folder): file for file in files}
+    depth = len(next(iter(members)).parts)
+    return Source(str(Path(files[0].name).parents[depth - 1]), folder, members=members)
 
 
 def list_sources(path: Path, stack: ExitStack) -> tuple[list[Source], bool]:
     """Give the files behind a path, and whether it is a collection. `stack` closes the zips."""
     if not path.exists():
         raise DataError(f"{path} does not exist. Check the path.")
-    is_collection = path.is_dir() or path.suffix.lower() == ".zip"
-    tree: dict[PurePosixPath, Source] = {}
+    is_folder = path.is_dir()
     sources: list[Source] = []
-    for file in _walk(path) if path.is_dir() else [path]:
-        place = PurePosixPath(file.relative_to(path).as_posix() if path.is_dir() else file.name)
+    budget = MAX_BYTES
+    for file in _walk(path) if is_folder else [path]:
+        place = PurePosixPath(file.relative_to(path).as_posix() if is_folder else file.name)
         if file.suffix.lower() == ".zip":
-            sources += _open_zip(file, place if path.is_dir() else PurePosixPath(), tree, stack)
+            archive = stack.enter_context(open_archive(file, str(file), budget))
+            budget -= sum(entry.file_size for entry in archive.infolist())
+            sources += _zipped(archive, file, place if is_folder else PurePosixPath())
         else:
-            sources.append(Source(str(file), place, partial(_read_file, file), tree))
+            sources.append(Source(str(file), place, partial(_read_file, file)))
         if len(sources) > MAX_FILES:
             raise DataError(f"{path} holds over {MAX_FILES:,} files. Name the ones to read.")
-    tree.update((source.path, source) for source in sources)
-    return sources, is_collection
+    return sources, is_folder or path.suffix.lower() == ".zip"
 
 
-def open_archive(file: Path | io.BytesIO, name: str) -> zipfile.ZipFile:
+def open_archive(file: Path | io.BytesIO, name: str, most: int = MAX_BYTES) -> zipfile.ZipFile:
     """Open a zip, or a format made of one, unless it expands past the limits."""
     try:
         archive = zipfile.ZipFile(file)
@@ -71,7 +71,7 @@ def open_archive(file: Path | io.BytesIO, name: str) -> zipfile.ZipFile:
         raise DataError(f"{name} is cut off or damaged ({error}). Export it again.") from error
     # Python stops reading an entry at its stated size, so the stated sizes can be trusted.
     entries = archive.infolist()
-    if len(entries) > MAX_FILES or sum(entry.file_size for entry in entries) > MAX_BYTES:
+    if len(entries) > MAX_FILES or sum(entry.file_size for entry in entries) > most:
         archive.close()
         raise DataError(
             f"{name} expands to over {MAX_BYTES // 10**6} MB or {MAX_FILES:,} files, which is the "
@@ -106,21 +106,21 @@ def _read_file(path: Path) -> bytes:
     return content
 
 
-def _open_zip(
-    file: Path, place: PurePosixPath, tree: dict[PurePosixPath, Source], stack: ExitStack
-) -> Iterator[Source]:
-    archive = stack.enter_context(open_archive(file, str(file)))
+def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> bytes:
+    """Read one file of a zip, never past its stated size."""
+    try:
+        # Python unpacks the rarer methods in one piece, however large that turns out to be.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("it is packed by an unusual method")
+        with archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise DataError(f"{name} cannot be read ({error}). Save or zip it again.") from error
 
-    def read(entry: zipfile.ZipInfo) -> bytes:
-        try:
-            with archive.open(entry) as stream:
-                return stream.read(entry.file_size + 1)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise DataError(
-                f"{file}/{entry.filename} cannot be read ({error}). Unzip it, and give the folder."
-            ) from error
 
+def _zipped(archive: zipfile.ZipFile, file: Path, place: PurePosixPath) -> Iterator[Source]:
     for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
         inner = PurePosixPath(entry.filename.replace("\\", "/").lstrip("/"))
-        if not entry.is_dir() and not any(map(_is_clutter, inner.parts)):
-            yield Source(f"{file}/{inner}", place / inner, partial(read, entry), tree)
+        if inner.name and not entry.is_dir() and not any(map(_is_clutter, inner.parts)):
+            name = f"{file}/{inner}"
+            yield Source(name, place / inner, partial(read_entry, archive, entry, name))

@@ -35,7 +35,7 @@ def split_within(name: str) -> str | None:
 
 def split_of_file(path: PurePosixPath) -> str | None:
     """Give the split of a file by its own name, or else by the nearest folder named for one."""
-    names = [split_within(path.stem), *map(split_named, reversed(path.parent.parts))]
+    names = [split_within(path.name), *map(split_named, reversed(path.parent.parts))]
     return next(filter(None, names), None)
 
 

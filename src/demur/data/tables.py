@@ -32,6 +32,15 @@ class _Layout:
     header: Row | None = None
 
 
+def cell_text(value: object) -> str:
+    """Give a typed cell as a spreadsheet shows it: 7, and not 7.0."""
+    if isinstance(value, float):
+        return "" if value != value else str(int(value)) if value.is_integer() else str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value).upper() if isinstance(value, bool) else str(value)
+
+
 def is_header(cells: Sequence[str], context: Context) -> bool:
     """Say whether a row names a column of texts and a column of labels."""
     return _named_layout((0, list(cells)), context) is not None

@@ -1,15 +1,112 @@
-"""JSON Lines."""
+"""JSON and JSON Lines: records, lists by intent, splits of either, and Rasa 1's JSON."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from demur.data.context import Context
+from demur.data.columns import LABEL_NAMES, TEXT_NAMES
+from demur.data.context import Context, NoExamplesError
 from demur.data.examples import Example
-from demur.data.json_values import AS_WRITTEN, parse_json_lines
-from demur.data.records import Records
+from demur.data.json_values import AS_WRITTEN, line_of, parse_json_lines, parse_located, part
+from demur.data.records import Records, find_key, scalar_text
 from demur.data.sources import Source
+from demur.data.splits import split_named
+from demur.errors import DataError
+from demur.text.phrasing import listing
+
+_WRAPPERS = ("data", "example", "intent", "record", "row", "item", "utterance", "sample")
+_RASA_LISTS = ("common_examples", "intent_examples", "entity_examples")
+_MAX_WRAPPERS = 3
 
 
-def read_lines(source: Source, context: Context) -> Iterator[Example]:
-    """Read a record a line."""
-    records = list(parse_json_lines(context.lines(source), source.name, **AS_WRITTEN))
-    return Records(source.name, context).read(records)
+def read(source: Source, context: Context) -> Iterator[Example]:
+    """Read one document, or a record a line, whichever the file holds."""
+    text = context.text(source)
+    if not text.strip():
+        raise NoExamplesError(f"{source.name} is empty.")
+    reader = _Reader(source.name, context)
+    first, _, rest = text.strip().partition("\n")
+    if rest and _is_one_value(first):
+        lines = parse_json_lines(text.split("\n"), source.name, **AS_WRITTEN)
+        return reader.records.read(list(lines))
+    return reader.read(parse_located(text, source.name), None, 0)
+
+
+def _is_one_value(line: str) -> bool:
+    try:
+        return bool(list(parse_json_lines([line], "", **AS_WRITTEN)))
+    except DataError:
+        return False
+
+
+class _Reader:
+    def __init__(self, name: str, context: Context) -> None:
+        self.records = Records(name, context)
+        self._name, self._context = name, context
+
+    def read(self, value: Any, split: str | None, depth: int) -> Iterator[Example]:
+        if isinstance(value, list):
+            return self.records.read([(None, record) for record in value], split)
+        if isinstance(value, dict) and value and depth <= _MAX_WRAPPERS:
+            if "rasa_nlu_data" in value:
+                return self._rasa(part(value, "rasa_nlu_data", dict, self._name))
+            if self.records.is_whole(value):
+                return self.records.read([(None, row) for row in self._rows_of(value)], split)
+            # A bot may have an intent called "train", but then its list holds no labels.
+            if splits := [
+                key for key in value if split_named(key) and self._has_labels(value[key])
+            ]:
+                return self._sections(value, splits, None, depth)
+            if (key := find_key(value, _WRAPPERS, None)) and self._has_labels(value[key]):
+                return self._sections(value, [key], split, depth)
+            if all(isinstance(examples, list) for examples in value.values()):
+                return self._by_intent(value, split)
+        raise NoExamplesError(
+            f"{self._name} holds neither records with a text and a label, nor a list of examples "
+            "for each intent."
+        )
+
+    def _has_labels(self, value: Any) -> bool:
+        if isinstance(value, list):
+            return any(map(self.records.is_whole, value))
+        return isinstance(value, dict)
+
+    def _sections(
+        self, value: dict[str, Any], keys: list[str], split: str | None, depth: int
+    ) -> Iterator[Example]:
+        if others := [key for key in value if key not in keys and isinstance(value[key], list)]:
+            self._context.notes.append(f"{self._name}: passed over the lists {listing(others)}.")
+        for key in keys:
+            yield from self.read(value[key], split_named(key) or split, depth + 1)
+
+    def _rows_of(self, value: dict[str, Any]) -> list[dict[str, Any]]:
+        """Give one record as it is, and a table that was saved by column as its records."""
+        labels = value[find_key(value, LABEL_NAMES, self._context.label_column) or ""]
+        if not isinstance(labels, list | dict):
+            return [value]
+        columns = {
+            key: dict(enumerate(column)) if isinstance(column, list) else column
+            for key, column in value.items()
+            if isinstance(column, type(labels))
+        }
+        if len({frozenset(column) for column in columns.values()}) > 1:
+            raise DataError(f"{self._name}: the lists {listing(columns)} differ in length.")
+        indices = next(iter(columns.values()))
+        return [{key: column[index] for key, column in columns.items()} for index in indices]
+
+    def _by_intent(self, value: dict[str, list[Any]], split: str | None) -> Iterator[Example]:
+        if empty := [intent for intent, examples in value.items() if not examples]:
+            self._context.notes.append(f"{self._name} has no examples for {listing(empty)}.")
+        for intent, examples in value.items():
+            for example in examples:
+                key = isinstance(example, dict) and find_key(example, TEXT_NAMES, None)
+                text = example[key] if key else example
+                if isinstance(text, list | dict):
+                    raise NoExamplesError(f"{self._name}: the list {intent} holds more than texts.")
+                plain = scalar_text(text, self._name, "text")
+                yield Example(plain, str(intent), self._name, line_of(text), split=split)
+
+    def _rasa(self, data: dict[str, Any]) -> Iterator[Example]:
+        for key in _RASA_LISTS:
+            for example in part(data, key, list, self._name):
+                text, intent = (part(example, name, str, self._name) for name in ("text", "intent"))
+                yield Example(str(text), str(intent), self._name, line_of(text))
