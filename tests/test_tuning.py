@@ -38,6 +38,8 @@ TEXTS = ["my bag", "where is the refund for my cancelled flight to rome", "hello
 def short_training():
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(PRESETS, "cpu", replace(PRESETS["cpu"], fewest_steps=50))
+        # The outlier factor needs fewer neighbours than an intent has examples.
+        patch.setattr("demur.detectors.rules.lof.NEIGHBOURS", 5)
         yield
 
 
@@ -241,7 +243,7 @@ def test_foreign_words_suggest_a_multilingual_encoder(public_data, language, rec
 def test_a_study_writes_a_table_and_a_figure_and_resumes(sets, small_bert, tmp_path, name, runs):
     def study(smoothing):
         options = f"--datasets=banking --ratios=0.25 --epochs=1 --smoothing={smoothing}".split()
-        options += ["--shares=0.5,1"] * (name == "data-size")
+        options += ["--learning-rate=0.01"] + ["--shares=0.5,1"] * (name == "data-size")
         paths = ["--data", sets, "--encoder", small_bert, "-o", tmp_path]
         result = CliRunner().invoke(
             app, ["study", name, *options, *map(str, paths)], catch_exceptions=False

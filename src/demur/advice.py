@@ -9,6 +9,7 @@ import regex
 
 from demur.detectors.corpus import Corpus
 from demur.detectors.protocol import HeldOut
+from demur.detectors.rules import lof
 from demur.encoders.tokens import Tokens
 from demur.errors import DemurWarning
 from demur.policy import Label
@@ -17,7 +18,7 @@ from demur.text.normalization import prepare, tidy
 from demur.text.phrasing import count, listing, quote
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FEWEST_EXAMPLES = 3
+_FEWEST_EXAMPLES = 3
 _FEWEST_INTENTS = 4
 _WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+", regex.VERSION1)
 _SAMPLED_TEXTS = 2000
@@ -51,17 +52,22 @@ def warn_of_conflicts(
         )
 
 
-def warn_of_scarcity(corpus: Corpus, intents: list[Label]) -> None:
+def warn_of_scarcity(corpus: Corpus, intents: list[Label], method: str) -> None:
     """Say when there are too few intents or examples to calibrate on."""
     if len(intents) < _FEWEST_INTENTS:
         warn(
             f"With only {count(len(intents), 'intent')}, the probabilities are rough: they rest "
             "on defaults more than on your data. Add intents, or examples labelled as unknown."
         )
-    if small := [intents[index] for index in np.flatnonzero(corpus.sizes[:-1] < FEWEST_EXAMPLES)]:
+    if small := [intents[index] for index in np.flatnonzero(corpus.sizes[:-1] < _FEWEST_EXAMPLES)]:
         warn(
             f"The probabilities are rough for {count(len(small), 'intent')} with fewer than "
-            f"{FEWEST_EXAMPLES} different examples: {listing(small)}. Aim for ten or more each."
+            f"{_FEWEST_EXAMPLES} different examples: {listing(small)}. Aim for ten or more each."
+        )
+    if method == "deepunk" and np.median(corpus.sizes[:-1]) <= lof.NEIGHBOURS:
+        warn(
+            f"deepunk compares a message with {lof.NEIGHBOURS} neighbours, which is more than most "
+            "intents have examples, so it will reject little. Use the default method."
         )
 
 

@@ -40,7 +40,7 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     smoothing : the label smoothing α of a "c-" method, or "auto" to choose it on hidden intents
     preset : "cpu", "paper" or "paper-cpu": the encoder and the training of a published method
     layers, epochs, batch_size, learning_rate : values in place of the preset's
-    quick_calibration : calibrate a published method without training a second network
+    quick_calibration : train no second network, and leave the probability of unknown rough
     device : "auto", "cpu", "cuda" or "mps": where a published method trains
 
     Attributes

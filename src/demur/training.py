@@ -60,7 +60,7 @@ def train(
     corpus = gather(taught)
     contested = [taught[index] for index in np.flatnonzero(corpus.contested[corpus.positions])]
     advice.warn_of_conflicts(contested, texts, labels, place_of)
-    advice.warn_of_scarcity(corpus, intents)
+    advice.warn_of_scarcity(corpus, intents, settings.method)
 
     detector: Detector
     encoder: Embedder

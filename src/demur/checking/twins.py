@@ -27,7 +27,7 @@ def near_pairs(texts: Sequence[str], groups: Sequence[object]) -> Iterator[tuple
     for row, own in enumerate(words):
         gaps = range(len(own)) if 1 < len(own) <= _LONGEST_COMPARED else ()
         keys = {hash(tuple(own)), *(hash((*own[:gap], *own[gap + 1 :])) for gap in gaps)}
-        rivals = set()
+        rivals: set[int] = set()
         for key in keys if own else ():
             by_group = holders[key]
             rivals.update(*(rows for group, rows in by_group.items() if group != groups[row]))

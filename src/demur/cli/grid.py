@@ -54,7 +54,7 @@ def settings_by_seed(
     alphas = parse_list(smoothings, "--smoothing", parse_smoothing) if smoothings else [None]
 
     def settings(seed: int, method: str, alpha: float | str | None) -> Settings:
-        given = shared | {"smoothing": alpha}
+        given: dict[str, Any] = shared | {"smoothing": alpha}
         unused = Settings.inapplicable(method)
         return Settings(method, seed=seed, **{k: v for k, v in given.items() if k not in unused})
 

@@ -66,7 +66,7 @@ Epochs = Annotated[int | None, Option(metavar="N", help="The most epochs to trai
 BatchSize = Annotated[int | None, Option(metavar="N", help="Examples in a training step.")]
 LearningRate = Annotated[float | None, Option(metavar="R", help="The top layers' peak rate.")]
 QuickCalibration = Annotated[
-    bool, Option("--quick-calibration", help="Calibrate without training a second network.")
+    bool, Option("--quick-calibration", help="Train no second network: P(unknown) is rough.")
 ]
 Device = Annotated[str, Option(metavar="|".join(DEVICES), help="Where a published method trains.")]
 

@@ -85,6 +85,6 @@ def part(parent: Any, key: str, kind: type[Kind], name: str) -> Kind:
     value = parent.get(key) or kind()
     if not isinstance(value, kind):
         place = f"{name}:{line}" if (line := line_of(value)) else name
-        wanted = {str: "text", list: "a list"}.get(kind, "an object")
+        wanted = {"str": "text", "list": "a list"}.get(kind.__name__, "an object")
         raise DataError(f'{place}: "{key}" is not {wanted}. Mend it, or export the file again.')
     return value

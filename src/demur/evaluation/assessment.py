@@ -80,12 +80,13 @@ def assess(
         actions={action: actions.count(action) / len(actions) for action in get_args(Action)},
         answer_error=float(wrong_answers.mean()) if len(wrong_answers) else None,
         per_intent=[
-            OutcomeFigures(intent, *map(_defined, row[:4]), support=int(row[4]))  # type: ignore[misc]
+            _outcome_figures(intent, row)
             for intent, row in zip([*model.intents, None], table, strict=True)
         ],
         unseen_labels=dict(Counter(str(label) for label in labels if label not in outcome_of)),
     )
 
 
-def _defined(figure: float) -> float | None:
-    return None if np.isnan(figure) else figure
+def _outcome_figures(intent: Label | None, row: list[float]) -> OutcomeFigures:
+    precision, recall, f1, inside = (None if np.isnan(share) else share for share in row[:4])
+    return OutcomeFigures(intent, precision, recall, f1, inside, int(row[4]))

@@ -66,10 +66,8 @@ def fit_published(
     alpha = float(smoothing or 0)
     trial = fitter.fit(split, alpha)
 
-    if unknowns >= _ENOUGH_UNKNOWNS or shown.all():
+    if unknowns >= _ENOUGH_UNKNOWNS or shown.all() or settings.quick_calibration:
         probe = trial
-    elif settings.quick_calibration:
-        probe = fitter.judge(split.showing(shown), trial.network, shown)
     else:
         # A network that has learned the hidden intents would find them stranger than real unknowns.
         probe = fitter.fit(split.showing(shown), alpha)
@@ -115,17 +113,12 @@ class _Fitter:
     def fit(self, split: Split, smoothing: float) -> Trial:
         lesson = make_lesson(split, self._settings, smoothing)
         network = self._school.network(lesson, self._progress)
-        return self.judge(split, network, np.ones(split.intent_count, dtype=bool))
-
-    def judge(self, split: Split, network: Network, columns: Bools) -> Trial:
-        """Fit the rule, on those of the network's logits that are the split's intents."""
         train, validation = (
             network.numpy_head(network.encode(rows.texts, self._progress))
             for rows in (split.train, split.validation)
         )
-        validation = validation._replace(logits=validation.logits[:, columns])
         evidence = Evidence(
-            train._replace(logits=train.logits[:, columns]),
+            train,
             split.train.outcomes,
             validation,
             split.validation.outcomes,

@@ -47,7 +47,7 @@ def load_pretrained(name: str) -> Pretrained:
     transformers.logging.disable_progress_bar()
     # The cache goes first, so that a model that is there needs no network.
     for cached_only in (True, False):
-        options = {"local_files_only": cached_only, "trust_remote_code": False}
+        options: dict[str, Any] = {"local_files_only": cached_only, "trust_remote_code": False}
         try:
             model = transformers.AutoModel.from_pretrained(
                 source, use_safetensors=True, dtype=torch.float32, **options

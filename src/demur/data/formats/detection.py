@@ -34,7 +34,7 @@ def detect_formats(
     """Give the format of each file, or folder of files, that may hold examples."""
     if not is_collection:
         return _detect_one(sources[0], demanded)
-    found = {}
+    found: dict[Source, str] = {}
     for name, format in FORMATS.items():
         if format.gather and demanded in (None, name):
             folders = list(format.gather(sources))

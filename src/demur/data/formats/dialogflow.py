@@ -47,7 +47,7 @@ def read(source: Source, context: Context) -> Iterator[Example]:
     if orphans := [file.name for stem, file in phrases[language].items() if stem not in intents]:
         raise DataError(f"{orphans[0]} has no intent file beside it. Export the agent again.")
 
-    remarks = defaultdict(list)
+    remarks: dict[str, list[str]] = defaultdict(list)
     for stem, file in intents.items():
         intent = context.json(file)
         name = str(part(intent, "name", str, file.name)) or stem

@@ -96,7 +96,8 @@ def read_markdown(source: Source, context: Context) -> Iterator[Example]:
     sections = {n: _SECTION.match(line) for n, line in enumerate(lines, 1) if line.startswith("##")}
     if not any(section and section[1].lower() == "intent" for section in sections.values()):
         raise NoExamplesError(f"{source.name} has no heading such as ## intent:greet.")
-    kind, intent, others, unused = "intent", "", 0, {}
+    kind, intent, others = "intent", "", 0
+    unused: dict[str, None] = {}
     for number, line in enumerate(lines, 1):
         if number in sections:
             section = sections[number]

@@ -1,5 +1,6 @@
 """Similarities of rows that the fit has not seen: held-out rows, and rows of hidden intents."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -97,7 +98,7 @@ class Folds:
         return [(trial, unknown[trial.rows]) for trials, unknown in results for trial in trials]
 
     def _try_all(
-        self, splits: list[tuple[Bools, Ints]], step: str, progress: Progress
+        self, splits: Sequence[tuple[Bools, Ints]], step: str, progress: Progress
     ) -> list[list[Trial]]:
         threads, results = min(usable_cores(), _MAX_FITS_AT_ONCE), []
         with threadpool_limits(usable_cores() // threads, "blas"):

@@ -41,7 +41,8 @@ class DecisionBoundaries:
         known = evidence.validation_outcomes < intents
         truths = evidence.validation_outcomes[known]
         nearest, gaps = _nearest(evidence.validation.features[known], centroids)
-        best, best_score, waited = np.zeros(intents), 0.0, 0
+        best: Floats = np.zeros(intents)
+        best_score, waited = 0.0, 0
         for radii in islice(epochs, _EPOCHS):
             guesses = np.where(gaps > radii[nearest], intents, nearest)
             score = f1_score(truths, guesses, labels=np.unique(truths), average="macro")

@@ -10,7 +10,7 @@ import numpy as np
 from demur.arrays import Floats, Ints
 from demur.detectors.rules.protocol import Evidence, Judgement, Outputs
 
-_NEIGHBOURS = 20
+NEIGHBOURS = 20
 _CONTAMINATION = 0.05
 _COSINES_PER_ROUND = 10_000_000
 
@@ -29,7 +29,8 @@ class LocalOutliers:
     def fit(cls, evidence: Evidence) -> "LocalOutliers":
         points = evidence.train.features
         # Each point's nearest neighbour is itself.
-        distances, neighbours = (a[:, 1:] for a in _nearest(points, points, _count(points) + 1))
+        distances, neighbours = _nearest(points, points, _count(points) + 1)
+        distances, neighbours = distances[:, 1:], neighbours[:, 1:]
         densities = _densities(distances, distances[:, -1][neighbours])
         factors = densities[neighbours].mean(axis=1) / densities
         threshold = np.asarray(np.quantile(factors, 1 - _CONTAMINATION))
@@ -43,7 +44,7 @@ class LocalOutliers:
 
 
 def _count(points: Floats) -> int:
-    return min(_NEIGHBOURS, len(points) - 1)
+    return min(NEIGHBOURS, len(points) - 1)
 
 
 def _densities(distances: Floats, reaches: Floats) -> Floats:
