@@ -10,7 +10,7 @@ from demur.caches import cache_folder
 from demur.encoders import Encoder, load_encoder
 from demur.encoders.cache import CachedEncoder
 from demur.extras import require_extra
-from demur.settings import AUTO, DEFAULT_ENCODER, Settings
+from demur.settings import AUTO, DEFAULT_ENCODER, PRESETS, Settings
 
 if TYPE_CHECKING:
     from demur.tuning.school import School
@@ -55,7 +55,8 @@ class Workbench:
             from demur.tuning.school import School
 
             device = choose_device(self._device)
-            name = settings.recipe.encoder if key[0] == DEFAULT_ENCODER else key[0]
+            # The default encoder is a conversion, with no weights for PyTorch.
+            name = PRESETS["cpu"].encoder if key[0] == DEFAULT_ENCODER else key[0]
             backbone = Backbone(load_pretrained(name), key[1], device)
             folder = cache_folder() / "networks" if self._remember else None
             self._schools = {key: School(backbone, folder)}

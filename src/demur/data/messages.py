@@ -51,7 +51,9 @@ def read_messages(
     lines = decode_lines(stream, name, encoding, notes)
     first = list(islice(lines, 1))
     lines = chain(first, lines)
-    format = format or _BY_SUFFIX.get(PurePath(name).suffix.lower()) or _sniff(first, text_column)
+    format = format or _BY_SUFFIX.get(PurePath(name).suffix.lower())
+    if format is None and (format := _sniff(first, text_column)) == "csv" and not text_column:
+        notes.append(f"{name} was read as a table with a header. If not so, pass --format text.")
     numbered: Iterator[tuple[int, Message]]
     if format == "text":
         numbered = ((n, Message.plain(line.removesuffix("\n"))) for n, line in enumerate(lines, 1))

@@ -26,7 +26,8 @@ def parse_yaml(text: str, name: str) -> list[Any]:
         line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
         problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise DataError(
-            f"{name}:{line + 1}: not valid YAML ({problem}). Check the quotes, and indent with plain spaces."
+            f"{name}:{line + 1}: not valid YAML ({problem}). Check the quotes, and indent with "
+            "plain spaces."
         ) from error
 
 
