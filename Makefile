@@ -7,8 +7,10 @@ demo: .venv/base-installed
 	$(BIN)/demur train examples/travel/train.csv -o model
 	$(BIN)/demur predict model "can i move my flight" "cancel my booking" "how do i bake bread"
 
-test: lint install-check
-	$(BIN)/pytest
+# Two processes of one thread each are faster than one process of two.
+test: .venv/dev-installed
+	$(MAKE) --no-print-directory --jobs 2 lint install-check
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -26,5 +28,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev-installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
 	touch $@ .venv/base-installed

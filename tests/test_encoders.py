@@ -32,6 +32,15 @@ def test_a_vector_does_not_depend_on_its_batch(travel):
     assert alone == pytest.approx(encoder.encode(travel.texts[:60])[:20], abs=1e-5)
 
 
+def test_the_number_of_cores_moves_no_probability(travel, tiny_encoder, monkeypatch):
+    results = []
+    for cores in ("1", "3"):
+        monkeypatch.setenv("OMP_NUM_THREADS", cores)
+        model = IntentClassifier(tiny_encoder).fit(travel.texts, travel.labels)
+        results.append(model.predict_proba([f"well {text}" for text in travel.texts]))
+    assert results[0] == pytest.approx(results[1], abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("config", "pool"),
     [
