@@ -21,12 +21,12 @@ def check(requirement, work):
     run(programs / "pip", "uninstall", "--quiet", "--yes", "demur", cwd=work)
     run(programs / "pip", "install", "--quiet", requirement, cwd=work)
     run(programs / "demur", "train", "train.csv", "-o", "model", cwd=work)
-    line = run(programs / "demur", "predict", "model", "fly me to oslo", "--json", cwd=work)
+    line = run(programs / "demur", "predict", "model", "move my flight", "--json", cwd=work)
     listed = json.loads(run(programs / "pip", "list", "--format", "json", cwd=work))
     files = [path for path in (work / "venv").rglob("*") if not path.is_symlink()]
     megabytes = sum(path.stat().st_size for path in files) / 1e6
     faults = {
-        f"it predicted {line}": json.loads(line)["intent"] != "book_flight",
+        f"it predicted {line}": json.loads(line)["intent"] != "change_flight",
         "it pulled in PyTorch": any(package["name"] == "torch" for package in listed),
         "it lacks py.typed": not any(path.match("demur/py.typed") for path in files),
         f"it takes over {MAX_MEGABYTES} MB": megabytes > MAX_MEGABYTES,
