@@ -42,6 +42,8 @@ def test_each_fault_is_found_with_its_place_most_harmful_first(faults, write):
         ("near_conflict", [5]),
         ("duplicate", [6]),
     ]
+    flagged = {f["text"] for f in result["findings"] if f["kind"] == "wrong_label"}
+    assert not flagged & {"👍", "👎"}
     (wrong,) = (f for f in result["findings"] if f["text"].startswith("my luggage never"))
     assert (wrong["label"], wrong["likelier_intent"]) == ("rent_car", "lost_baggage")
 

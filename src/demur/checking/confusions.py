@@ -30,7 +30,9 @@ def find_confusions(examples: Examples, encoder: Encoder, progress: Progress) ->
     """Find the examples that belong elsewhere, and the pairs of intents that trade the rest."""
     names = [*examples.intents, examples.unknown_label]
     outcome_of = {name: outcome for outcome, name in enumerate(names)}
-    usable = [(row, text) for row in examples.rows if (text := prepare(row.text))]
+    # Texts of symbols alone, such as 👍 and 👎, may all have one vector, and cannot be judged.
+    usable = [(row, prepare(row.text)) for row in examples.rows if any(map(str.isalnum, row.text))]
+    usable = [(row, text) for row, text in usable if text]
     outcomes = [len(names) - 1 if r.is_unknown else outcome_of[str(r.label)] for r, _ in usable]
     if len(set(outcomes)) < 2:
         return
