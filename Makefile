@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install-check
+.PHONY: demo test lint install-check browser
 
 demo: .venv/base-installed
 	$(BIN)/demur train examples/travel/train.csv -o model
 	$(BIN)/demur predict model "can i move my flight" "cancel my booking" "how do i bake bread"
 
 # Two processes of one thread each are faster than one process of two.
-test: .venv/dev-installed
+test:
+	$(MAKE) --no-print-directory --jobs 2 .venv/dev-installed browser
 	$(MAKE) --no-print-directory --jobs 2 lint install-check
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
@@ -19,6 +20,9 @@ lint: .venv/dev-installed
 
 install-check: .venv/dev-installed
 	$(BIN)/python scripts/check_install.py
+
+browser:
+	sh scripts/install_browser.sh
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

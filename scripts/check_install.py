@@ -22,6 +22,7 @@ def check(requirement, work):
     run(programs / "pip", "install", "--quiet", requirement, cwd=work)
     run(programs / "demur", "train", "train.csv", "-o", "model", cwd=work)
     line = run(programs / "demur", "predict", "model", "move my flight", "--json", cwd=work)
+    run(programs / "demur", "evaluate", "model", "few.csv", "--report", "page.html", cwd=work)
     listed = json.loads(run(programs / "pip", "list", "--format", "json", cwd=work))
     files = [path for path in (work / "venv").rglob("*") if not path.is_symlink()]
     megabytes = sum(path.stat().st_size for path in files) / 1e6
@@ -40,6 +41,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         shutil.copy(ROOT / "examples" / "travel" / "train.csv", work)
+        (work / "few.csv").write_text("text,label\nhello,greet\nplay jazz,unknown\n")
         run(sys.executable, "-m", "build", "--wheel", "--outdir", work, ROOT, cwd=work)
         run(sys.executable, "-m", "venv", "venv", cwd=work)
         check(next(work.glob("*.whl")), work)

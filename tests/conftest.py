@@ -1,12 +1,16 @@
+import io
 import os
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from demur import IntentClassifier, read_examples
+from demur.cli import main
 from tests.tiny_encoder import write_tiny_encoder
 
 ROOT = Path(__file__).parent.parent
@@ -66,6 +70,13 @@ def tiny_model(travel, tiny_encoder):
     return IntentClassifier(tiny_encoder).fit(travel.texts, travel.labels)
 
 
+@pytest.fixture(scope="session")
+def tiny_folder(tiny_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny-model") / "model"
+    tiny_model.save(folder)
+    return folder
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(name, content):
@@ -89,16 +100,32 @@ def command(*arguments):
     return [sys.executable, "-m", "demur", *map(str, arguments)]
 
 
-def demur(*arguments, stdin="", status=0, env=None):
-    """Run the real command, and check its exit status and that it shows no traceback."""
-    result = subprocess.run(
-        command(*arguments),
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        env={**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})},
-        timeout=600,
-    )
+def demur(*arguments, stdin=None, status=0, env=None):
+    """Run the command, in a process of its own if it gets input or an environment."""
+    if stdin is None and env is None:
+        result = _run_here([*map(str, arguments)])
+    else:
+        result = subprocess.run(
+            command(*arguments),
+            input=stdin or "",
+            capture_output=True,
+            encoding="utf-8",
+            env={**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})},
+            timeout=600,
+        )
     assert "Traceback" not in result.stderr, result.stderr
     assert result.returncode == status, result.stderr
     return result
+
+
+def _run_here(arguments):
+    output, notes = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["demur", *arguments]),
+        redirect_stdout(output),
+        redirect_stderr(notes),
+        pytest.raises(SystemExit) as ending,
+    ):
+        main()
+    status = ending.value.code or 0
+    return subprocess.CompletedProcess(arguments, status, output.getvalue(), notes.getvalue())

@@ -77,7 +77,7 @@ def test_ridge_on_landmarks_solves_the_nystrom_equations():
 
 
 def test_the_caps_bound_what_a_prediction_touches(travel, tiny_encoder, monkeypatch):
-    monkeypatch.setattr(similarities, "MAX_NEIGHBOURS", 4)
+    monkeypatch.setattr(similarities, "MAX_KEPT", 4)
     texts = travel.texts
     labels = [f"{label} {row % 2}" for row, label in enumerate(travel.labels)]
     model = IntentClassifier(tiny_encoder).fit(texts, labels)

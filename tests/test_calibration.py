@@ -1,16 +1,19 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, log_loss, mean_squared_error
 
-from demur.arrays import softmax
+from demur import calibration
+from demur.arrays import sigmoid, softmax
 from demur.calibration import expected_calibration_error, reliability_bins
+from demur.calibration.correction import Correction
 from demur.calibration.likelihood import FREE, NOT_POSITIVE, fit_choice_weights, fit_log_ratio
 from demur.evaluation.metrics import measure
-from demur.policy import Policy
 
 
 def test_ece_by_hand():
@@ -19,14 +22,45 @@ def test_ece_by_hand():
     assert error == pytest.approx((0.4 + 3 * (0.8 - 2 / 3)) / 4)
 
 
-@given(st.integers(0, 1000), st.integers(1, 20))
-def test_reliability_bins_match_scikit_learn(seed, bins):
+@given(st.integers(0, 1000), st.integers(1, 20), st.sampled_from(["uniform", "quantile"]))
+def test_reliability_bins_match_scikit_learn(seed, bins, strategy):
     random = np.random.default_rng(seed)
     confidence, correct = np.append(random.random(50), [0, 1]), random.random(52) < 0.5
-    accuracy, stated = calibration_curve(correct, confidence, n_bins=bins)
-    ours = reliability_bins(confidence, correct, bins)
+    accuracy, stated = calibration_curve(correct, confidence, n_bins=bins, strategy=strategy)
+    ours = reliability_bins(confidence, correct, bins, strategy)
     assert ours.accuracy[ours.counts > 0] == pytest.approx(accuracy)
     assert ours.confidence[ours.counts > 0] == pytest.approx(stated)
+    widest = calibration.maximum_calibration_error(confidence, correct, bins, strategy)
+    assert widest == pytest.approx(np.abs(accuracy - stated).max())
+
+
+@given(st.integers(0, 1000), st.integers(3, 6))
+def test_the_scoring_rules_match_scikit_learn(seed, classes):
+    random = np.random.default_rng(seed)
+    table, truths = random.dirichlet(np.ones(classes), 30), random.integers(classes, size=30)
+    labels = range(classes)
+    assert calibration.log_loss(table, truths) == pytest.approx(
+        log_loss(truths, table, labels=labels)
+    )
+    brier = classes * mean_squared_error(np.eye(classes)[truths], table)
+    assert calibration.brier_score(table, truths) == pytest.approx(brier)
+    with pytest.raises(ValueError, match="column number"):
+        calibration.brier_score(table, truths - classes)
+
+
+def test_the_correction_undoes_a_known_distortion_and_keeps_the_ranking():
+    random = np.random.default_rng(0)
+    logits, log_odds = 2 * random.normal(size=(6000, 5)), 2 * random.normal(size=(6000, 1))
+
+    def table(logits, log_odds):
+        return np.hstack([softmax(logits) * sigmoid(-log_odds), sigmoid(log_odds)])
+
+    truths = random.multinomial(1, table(logits, log_odds)).argmax(axis=1)
+    stated = table(2 * logits, (log_odds - 1) * 2)
+    correction = Correction.fit(stated, truths)
+    assert astuple(correction) == pytest.approx((2, 0.5, 0, 1), abs=0.15)
+    assert correction(stated) == pytest.approx(table(logits, log_odds), abs=0.05)
+    assert np.array_equal(correction(stated)[:, :-1].argsort(), logits.argsort())
 
 
 @pytest.mark.parametrize(("confidence", "correct"), [([], []), ([1.2], [1]), ([0.5], [1, 0])])
@@ -68,19 +102,3 @@ def test_figures_that_need_unknown_rows_are_none_without_them():
     figures = measure(np.array([0, 1]), np.array([0, 1]), np.ones(2), np.zeros(2), 3)
     assert (figures.auroc, figures.f1_unknown, figures.unknown_recall) == (None, None, None)
     assert figures.macro_f1 == 1
-
-
-@pytest.mark.parametrize(
-    ("probabilities", "action", "options"),
-    [
-        ([0.75, 0.05, 0.0, 0.0, 0.2], "answer", []),
-        ([0.3, 0.45, 0.05, 0.0, 0.2], "clarify", ["b", "a"]),
-        ([0.6, 0.0, 0.0, 0.0, 0.4], "clarify", ["a"]),
-        ([0.26, 0.25, 0.24, 0.23, 0.02], "clarify", ["a", "b", "c"]),
-        ([0.4, 0.05, 0.05, 0.05, 0.45], "fallback", []),
-        ([0.0, 0.0, 0.0, 0.0, 1.0], "fallback", []),
-    ],
-)
-def test_the_policy(probabilities, action, options):
-    decision = Policy().decide("", "abcd", np.array(probabilities), np.argmax(probabilities))
-    assert (decision.action, decision.options) == (action, options)

@@ -13,10 +13,8 @@ FIELDS = ["text", "intent", "confidence", "unknown_probability", "action", "opti
 
 
 @pytest.fixture(scope="module")
-def model(tiny_model, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cli")
-    tiny_model.save(folder)
-    return folder
+def model(tiny_folder):
+    return tiny_folder
 
 
 def objects(output):
@@ -24,9 +22,15 @@ def objects(output):
 
 
 def test_the_demo_answers_clarifies_and_falls_back(tmp_path):
-    trained = demur("train", TRAVEL / "train.csv", "-o", tmp_path)
+    trained = demur("train", TRAVEL / "train.csv", "-o", tmp_path, env={})
     assert "Read 244 examples" in trained.stderr
-    for part in ("Learned 16 intents", "Out-of-fold accuracy", "ECE", "Weakest intents"):
+    for part in (
+        "Learned 16 intents",
+        "Out-of-fold accuracy",
+        "ECE",
+        "Weakest intents",
+        "an estimate",
+    ):
         assert part in trained.stdout
     texts = ["can i move my flight", "cancel my booking", "how do i bake bread"]
     lines = demur("predict", tmp_path, *texts).stdout.splitlines()

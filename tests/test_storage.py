@@ -8,6 +8,7 @@ from demur import IntentClassifier, ModelError
 
 FIXTURES = Path(__file__).parent / "saved_models"
 FILES = ["arrays.safetensors", "encoder.onnx", "manifest.json", "tokenizer.json", "words.txt"]
+TEXT = "training-text.json"
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def test_a_saved_model_is_whole(tiny_model, saved):
     texts = ["cancle my hotel", "y", "", "where is the gate"]
     assert loaded.decide(texts) == tiny_model.decide(texts)
     assert loaded.summary_ == tiny_model.summary_
-    assert sorted(path.name for path in saved.iterdir()) == FILES
+    assert sorted(path.name for path in saved.iterdir()) == sorted([*FILES, TEXT])
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -53,6 +54,22 @@ def test_a_damaged_file_is_named_and_can_be_overwritten(tiny_model, saved, name,
         IntentClassifier.load(saved)
     tiny_model.save(saved)
     assert IntentClassifier.load(saved).decide("y").intent == "affirm"
+
+
+def test_the_training_text_is_checked_and_can_be_left_out(travel, tiny_encoder, tiny_model, saved):
+    phrase = b"can i move my flight to monday"
+    assert [path.name for path, data in contents(saved).items() if phrase in data] == [TEXT]
+    (saved / TEXT).write_bytes((saved / TEXT).read_bytes().replace(b"monday", b"sunday"))
+    with pytest.raises(ModelError, match=TEXT):
+        IntentClassifier.load(saved)
+    IntentClassifier(tiny_encoder, keep_examples=False).fit(travel.texts, travel.labels).save(saved)
+    assert not any(phrase in data for data in contents(saved).values())
+    tiny_model.save(saved)
+    (saved / TEXT).unlink()
+    bare = IntentClassifier.load(saved)
+    assert bare.decide("my bag") == tiny_model.decide("my bag")
+    with pytest.raises(ModelError, match="holds no training text"):
+        bare.decide("my bag", explain=True)
 
 
 def test_windows_line_ends_do_no_harm(saved):

@@ -90,7 +90,7 @@ def test_each_method_learns_and_its_saved_model_agrees_with_pytorch(
     assert np.sum(in_onnx.outcomes != in_pytorch.outcomes) <= 1
     assert in_onnx.probabilities.sum(axis=1) == pytest.approx(1)
 
-    decisions = saved.decide_on(in_onnx)
+    decisions = saved.decide_on(texts, in_onnx)
     best = [
         d.ranking[0].intent == x for d, x in zip(decisions, labels, strict=True) if x in INTENTS
     ]
@@ -102,6 +102,8 @@ def test_each_method_learns_and_its_saved_model_agrees_with_pytorch(
     assessment = assess(saved, texts, labels)
     assert assessment.figures.auroc > 0.75
     assert assessment.ece_before_scaling != assessment.figures.ece
+    (explained,) = saved.decide([rows[0][0]], explain=True)
+    assert (explained.examples[0].text, explained.examples[0].intent) == rows[0]
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "mpnet", "albert"])

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
-import regex
 
 from demur.detectors.corpus import Corpus
 from demur.detectors.protocol import HeldOut
@@ -14,13 +13,12 @@ from demur.encoders.tokens import Tokens
 from demur.errors import DemurWarning
 from demur.policy import Label
 from demur.settings import SMOOTHED_METHODS
-from demur.text.normalization import prepare, tidy
+from demur.text.normalization import WORD, prepare, tidy
 from demur.text.phrasing import count, listing, quote
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _FEWEST_EXAMPLES = 3
 _FEWEST_INTENTS = 4
-_WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+", regex.VERSION1)
 _SAMPLED_TEXTS = 2000
 # A vocabulary of this size is already one for many languages.
 _MULTILINGUAL_TOKENS = 100_000
@@ -74,7 +72,7 @@ def warn_of_scarcity(corpus: Corpus, intents: list[Label], method: str) -> None:
 def warn_of_vocabulary(corpus: Corpus, tokens: Tokens) -> None:
     """Suggest a multilingual encoder when most words are foreign to this one."""
     sample = corpus.texts[:: len(corpus.texts) // _SAMPLED_TEXTS + 1]
-    words = Counter(word for text in sample for word in _WORD.findall(text))
+    words = Counter(word for text in sample for word in WORD.findall(text))
     foreign = sum(times for word, times in words.items() if tokens.count_pieces(word) != 1)
     if tokens.vocabulary_size < _MULTILINGUAL_TOKENS and 2 * foreign > words.total():
         warn(

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from demur.arrays import Bools
 from demur.atomic import atomic_file
 from demur.data.messages import Message
 from demur.data.writing import write_json_array, write_json_lines, write_table
@@ -49,10 +50,16 @@ def ready_batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
             return
 
 
-def decide_batches(model: Model, batches: Iterable[list[Message]]) -> Iterator[Result]:
+def decide_batches(
+    model: Model,
+    batches: Iterable[list[Message]],
+    allowed: Bools | None = None,
+    explain: bool = False,
+) -> Iterator[Result]:
     """Give each message with its decision, in order."""
     for batch in batches:
-        yield from zip(batch, model.decide([message.text for message in batch]), strict=True)
+        decisions = model.decide([message.text for message in batch], allowed, explain)
+        yield from zip(batch, decisions, strict=True)
 
 
 def save_results(results: Iterable[Result], path: Path, as_json: bool = False) -> None:
@@ -76,7 +83,10 @@ def _cells(decision: Decision) -> dict[str, Any]:
         decision.action,
         "|".join(map(str, decision.options)),
     )
-    return dict(zip(_TABLE_COLUMNS, values, strict=True))
+    cells: dict[str, Any] = dict(zip(_TABLE_COLUMNS, values, strict=True))
+    if decision.examples is not None:
+        cells["examples"] = decision.to_dict()["examples"]
+    return cells
 
 
 def _join(record: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
 from numbers import Integral, Real
 from pathlib import Path
@@ -14,16 +14,29 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from demur.arrays import Floats
+from demur.assurance import describe_shortfalls, describe_unseen
+from demur.calibrating import calibrate
 from demur.data.examples import UNKNOWN
 from demur.data.labels import means_unknown
 from demur.errors import DataError, DemurWarning
-from demur.model import Model
+from demur.intents import outcomes_of
+from demur.model import Model, Prediction, check_messages
 from demur.policy import Decision, Label
-from demur.settings import AUTO, DEFAULT_METHOD, DEFAULT_UNKNOWN_RATE, Settings
+from demur.settings import (
+    AUTO,
+    DEFAULT_CONFIDENCE,
+    DEFAULT_MAX_ERROR,
+    DEFAULT_METHOD,
+    DEFAULT_UNKNOWN_RATE,
+    Budget,
+    Settings,
+)
 from demur.storage import load_model, save_model
 from demur.text.phrasing import listing
 from demur.training import train
 from demur.workbench import Workbench
+
+Allowed = Label | Iterable[Label] | None
 
 
 class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -42,12 +55,17 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     layers, epochs, batch_size, learning_rate : values in place of the preset's
     quick_calibration : train no second network, and leave the probability of unknown rough
     device : "auto", "cpu", "cuda" or "mps": where a published method trains
+    max_error : the share of answered messages that may be wrong
+    intent_max_errors : that share for intents that have their own, such as {"cancel": 0.02}
+    keep_examples : keep the training text in the model, for `decide(explain=True)`
 
     Attributes
     ----------
     classes_ : the intents and the unknown label, sorted; the columns of `predict_proba`
     unknown_label_ : the unknown label in use
     summary_ : accuracy, ECE and the weakest intents, measured on held-out examples
+    policy_ : the thresholds, the budget, and whether it is guaranteed
+    calibration_ : what `calibrate` measured, or None
     """
 
     def __init__(
@@ -66,6 +84,9 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         learning_rate: float | None = None,
         quick_calibration: bool = False,
         device: str = AUTO,
+        max_error: float = DEFAULT_MAX_ERROR,
+        intent_max_errors: Mapping[Any, float] | None = None,
+        keep_examples: bool = True,
     ) -> None:
         self.encoder = encoder
         self.method = method
@@ -80,6 +101,9 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.learning_rate = learning_rate
         self.quick_calibration = quick_calibration
         self.device = device
+        self.max_error = max_error
+        self.intent_max_errors = intent_max_errors
+        self.keep_examples = keep_examples
 
     def fit(
         self,
@@ -97,34 +121,92 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings = Settings(**{field.name: params[field.name] for field in fields(Settings)})
         (texts, labels), (checks, truths) = _pair(X, y), _pair(X_val, y_val)
         labels, unknown = _labels(labels + truths, self.unknown_label)
-        bench = Workbench(self.encoder, self.device)
-        model = train(texts + checks, labels, unknown, bench, settings, validation_rows=len(checks))
+        model = train(
+            texts + checks,
+            labels,
+            unknown,
+            Workbench(self.encoder, self.device),
+            settings,
+            validation_rows=len(checks),
+            budget=self._budget(),
+            keep_examples=self.keep_examples,
+        )
         return self._adopt(model.portable())
 
-    def predict(self, X: Iterable[str]) -> NDArray[Any]:
-        """Give each message's intent, or the unknown label."""
+    def calibrate(
+        self,
+        X: Iterable[str],
+        y: Iterable[Label | None],
+        max_error: float | None = None,
+        confidence: float = DEFAULT_CONFIDENCE,
+    ) -> "IntentClassifier":
+        """Refit the probabilities on a random sample of real traffic, and guarantee the budget.
+
+        A label that the model never learned counts as unknown. A sample that is too small for
+        the guarantee gives a warning, and `policy_.rows_needed`.
+        """
         check_is_fitted(self)
-        rounds = [prediction.outcomes for prediction in self.model_.predict(_column(X, "X"))]
+        model, budget, (texts, labels) = self.model_, self._budget(max_error), _pair(X, y)
+        check_messages(texts)
+        labels = _labels(labels, model.unknown_label)[0]
+        truths, unseen = outcomes_of(labels, model.intents, model.unknown_label)
+        model = calibrate(model, texts, truths, budget, confidence, self.random_state or 0)
+        for problem in (describe_unseen(unseen, model.intents), *describe_shortfalls(model)):
+            if problem:
+                warnings.warn(problem, DemurWarning, stacklevel=2)
+        self.max_error = budget.max_error
+        return self._adopt(model)
+
+    def set_policy(
+        self, max_error: float | None = None, intent_max_errors: Mapping[Any, float] | None = None
+    ) -> "IntentClassifier":
+        """Change the budget without training again. None leaves a value as it is."""
+        check_is_fitted(self)
+        budget = self._budget(max_error, intent_max_errors)
+        model = self.model_.with_budget(budget)
+        self.max_error, self.intent_max_errors = budget.max_error, budget.intents or None
+        return self._adopt(model)
+
+    def _budget(
+        self, max_error: float | None = None, own: Mapping[Any, float] | None = None
+    ) -> Budget:
+        own = self.intent_max_errors if own is None else own
+        return Budget(self.max_error if max_error is None else max_error, own or {})
+
+    def predict(self, X: Iterable[str], allowed: Allowed = None) -> NDArray[Any]:
+        """Give each message's intent, or the unknown label."""
+        rounds = [prediction.outcomes for prediction in self._predict(X, allowed)]
         outcomes = np.concatenate([np.zeros(0, dtype=np.intp), *rounds])
         labels: NDArray[Any] = self.classes_[np.argsort(self._outcomes)[outcomes]]
         return labels
 
-    def predict_proba(self, X: Iterable[str]) -> Floats:
+    def predict_proba(self, X: Iterable[str], allowed: Allowed = None) -> Floats:
         """Give each message's probability of each of `classes_`. A row sums to 1."""
-        check_is_fitted(self)
-        rounds = [p.probabilities[:, self._outcomes] for p in self.model_.predict(_column(X, "X"))]
+        rounds = [p.probabilities[:, self._outcomes] for p in self._predict(X, allowed)]
         return np.concatenate([np.zeros((0, len(self.classes_))), *rounds])
 
-    @overload
-    def decide(self, text: str) -> Decision: ...  # type: ignore[overload-overlap]
-    @overload
-    def decide(self, text: Iterable[str]) -> list[Decision]: ...
-    def decide(self, text: str | Iterable[str]) -> Decision | list[Decision]:
-        """Say whether to answer, clarify or fall back, for a message or for each of several."""
+    def _predict(self, X: Iterable[str], allowed: Allowed) -> Iterable[Prediction]:
         check_is_fitted(self)
-        if isinstance(text, str):
-            return next(self.model_.decide([text]))
-        return list(self.model_.decide(_column(text, "text")))
+        return self.model_.predict(_column(X, "X"), self.model_.allowing(allowed))
+
+    @overload
+    def decide(self, text: str, allowed: Allowed = None, explain: bool = False) -> Decision: ...  # type: ignore[overload-overlap]
+    @overload
+    def decide(
+        self, text: Iterable[str], allowed: Allowed = None, explain: bool = False
+    ) -> list[Decision]: ...
+    def decide(
+        self, text: str | Iterable[str], allowed: Allowed = None, explain: bool = False
+    ) -> Decision | list[Decision]:
+        """Say whether to answer, clarify or fall back, for a message or for each of several.
+
+        `allowed` names the intents that the dialogue expects now; a message that fits only others
+        falls back. `explain` adds the nearest training examples.
+        """
+        check_is_fitted(self)
+        texts = [text] if isinstance(text, str) else _column(text, "text")
+        decisions = list(self.model_.decide(texts, self.model_.allowing(allowed), explain))
+        return decisions[0] if isinstance(text, str) else decisions
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model to a folder that is new, empty, or holds an older model."""
@@ -137,6 +219,9 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = load_model(Path(folder).expanduser())
         params = asdict(model.settings)
         params["random_state"] = params.pop("seed")
+        budget = model.policy.budget
+        params |= {"max_error": budget.max_error, "intent_max_errors": budget.intents or None}
+        params["keep_examples"] = model.examples is not None
         if model.unknown_label not in (UNKNOWN, -1):
             params["unknown_label"] = model.unknown_label
         return cls(model.encoder.portable().settings.name, **params)._adopt(model)
@@ -148,6 +233,8 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = labels[self._outcomes]
         self.unknown_label_ = model.unknown_label
         self.summary_ = model.summary
+        self.policy_ = model.policy
+        self.calibration_ = model.calibration
         self.model_ = model
         return self
 

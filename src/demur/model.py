@@ -3,36 +3,66 @@
 It needs no scikit-learn, so that the commands start fast. `IntentClassifier` wraps it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats, Ints, sigmoid
-from demur.detectors.memory import Memory
-from demur.detectors.protocol import Detector
+from demur.arrays import Bools, Floats, Ints, sigmoid
+from demur.budget.choice import choose_policy
+from demur.budget.record import TrackRecord
+from demur.calibration.correction import Calibration
+from demur.detectors.memory import Memory, memory_keys
+from demur.detectors.protocol import Detector, Scores
 from demur.encoders.protocol import Embedder
-from demur.errors import DataError
+from demur.errors import DataError, ModelError
+from demur.explanation import ExampleTexts
+from demur.intents import find_intents, narrow
 from demur.policy import Decision, Label, Policy
-from demur.settings import Settings
+from demur.settings import Budget, Settings
 from demur.text.lexicon import Lexicon
 from demur.text.normalization import check_length, prepare
 
 _MESSAGES_PER_ROUND = 2048
+_EXPLAINED_AT_ONCE = 64
 # The probability that a message with no word in it is unknown, unless it was taught.
 _NOISE_IS_UNKNOWN = 0.99
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Scores):
+    """All that is costly to learn about some messages."""
+
+    keys: Ints
+    is_noise: Bools
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def take(self, rows: Ints) -> "Reading":
+        """Keep some messages."""
+        return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
+
+    @staticmethod
+    def join(readings: Sequence["Reading"]) -> "Reading":
+        """Put rounds of messages together."""
+        names = [name for name, values in vars(readings[0]).items() if values is not None]
+        joined: dict[str, Any] = {n: np.concatenate([vars(r)[n] for r in readings]) for n in names}
+        return Reading(**joined)
 
 
 @dataclass(frozen=True)
 class Prediction:
     """Some messages' probabilities of the K + 1 outcomes, and their outcomes. K is unknown."""
 
-    texts: Sequence[str]
     probabilities: Floats
     outcomes: Ints
-    unscaled: Floats | None
-    """The probabilities without temperature scaling, for a method that has that step."""
+
+    @property
+    def confidence(self) -> Floats:
+        """The probability of each outcome."""
+        return self.probabilities[np.arange(len(self.outcomes)), self.outcomes]
 
 
 @dataclass
@@ -49,47 +79,107 @@ class Model:
     policy: Policy = field(default_factory=Policy)
     summary: dict[str, Any] = field(default_factory=dict)
     """What training measured on held-out rows."""
+    record: TrackRecord = field(default_factory=TrackRecord)
+    calibration: Calibration | None = None
+    examples: ExampleTexts | None = None
 
     def portable(self) -> "Model":
         """Give the model with its encoder on ONNX Runtime, as it would be saved."""
         return replace(self, encoder=self.encoder.portable())
 
-    def predict(self, texts: Sequence[str]) -> Iterator[Prediction]:
-        """Predict in rounds, so that memory does not grow with the number of messages."""
+    def with_budget(self, budget: Budget) -> "Model":
+        """Give the model with the policy for another budget."""
+        policy = choose_policy(budget, self.record, self.intents, self.calibration)
+        return replace(self, policy=policy)
+
+    def allowing(self, names: Label | Iterable[Label] | None) -> Bools | None:
+        """Mark the allowed intents. Unknown is always possible, and None allows all."""
+        if names is None:
+            return None
+        listed = [names] if isinstance(names, str) or not isinstance(names, Iterable) else names
+        named = (name for name in listed if str(name) != str(self.unknown_label))
+        allowed = np.zeros(len(self.intents), dtype=bool)
+        allowed[find_intents(named, self.intents)] = True
+        return allowed
+
+    def read(self, texts: Sequence[str]) -> Iterator[Reading]:
+        """Read in rounds, so that memory does not grow with the number of messages."""
         check_messages(texts)
         for start in range(0, len(texts), _MESSAGES_PER_ROUND):
-            yield self._predict(texts[start : start + _MESSAGES_PER_ROUND])
+            written = texts[start : start + _MESSAGES_PER_ROUND]
+            prepared = [prepare(text) for text in written]
+            if not self.settings.is_published:
+                prepared = [self.lexicon.mend(text) for text in prepared]
+            scores = self.detector.score(prepared, self.encoder.encode(prepared))
+            is_noise = np.array([not self.lexicon.is_readable(text) for text in prepared])
+            yield Reading(**vars(scores), keys=memory_keys(written), is_noise=is_noise)
 
-    def decide(self, texts: Sequence[str]) -> Iterator[Decision]:
-        """Give a decision for each message, in order."""
-        for prediction in self.predict(texts):
-            yield from self.decide_on(prediction)
-
-    def decide_on(self, prediction: Prediction) -> list[Decision]:
-        """Apply the policy to one round of predictions."""
-        rows = zip(prediction.texts, prediction.probabilities, prediction.outcomes, strict=True)
-        return [self.policy.decide(text, self.intents, row, outcome) for text, row, outcome in rows]
-
-    def _predict(self, texts: Sequence[str]) -> Prediction:
-        prepared = [prepare(text) for text in texts]
-        if not self.settings.is_published:
-            prepared = [self.lexicon.mend(text) for text in prepared]
-        scores = self.detector.score(prepared, self.encoder.encode(prepared))
-        rate = self.settings.unknown_rate
-        novel = sigmoid(scores.novelty + np.log(rate / (1 - rate)))
-        is_noise = [not self.lexicon.is_readable(text) for text in prepared]
+    def conclude(self, reading: Reading, allowed: Bools | None = None) -> Prediction:
+        """Turn a reading into probabilities and outcomes."""
+        rate, is_noise = self.settings.unknown_rate, reading.is_noise
+        novel = sigmoid(reading.novelty + np.log(rate / (1 - rate)))
         novel[is_noise] = np.maximum(novel[is_noise], _NOISE_IS_UNKNOWN)
+        probabilities: Floats = reading.resemblance * (1 - novel[:, None])
+        probabilities[:, -1] += novel
+        if self.calibration is not None:
+            probabilities[~is_noise] = self.calibration.correction(probabilities[~is_noise])
+        self.memory.recall(reading.keys, probabilities, allowed)
+        np.clip(probabilities, 0, 1, out=probabilities)
+        if allowed is not None:
+            probabilities = narrow(probabilities, allowed)
+        outcomes = probabilities.argmax(axis=1)
+        if (verdict := reading.verdict) is not None:
+            stands = True if allowed is None else np.append(allowed, True)[verdict]
+            outcomes = np.where(stands, verdict, outcomes)
+        return Prediction(probabilities, outcomes)
 
-        def combine(resemblance: Floats) -> Floats:
-            probabilities: Floats = resemblance * (1 - novel[:, None])
-            probabilities[:, -1] += novel
-            self.memory.recall(texts, probabilities)
-            return np.clip(probabilities, 0, 1, out=probabilities)
+    def predict(self, texts: Sequence[str], allowed: Bools | None = None) -> Iterator[Prediction]:
+        """Give the predictions, round by round."""
+        return (self.conclude(reading, allowed) for reading in self.read(texts))
 
-        probabilities = combine(scores.resemblance)
-        outcomes = probabilities.argmax(axis=1) if scores.verdict is None else scores.verdict
-        unscaled = None if scores.unscaled is None else combine(scores.unscaled)
-        return Prediction(texts, probabilities, outcomes, unscaled)
+    def decide(
+        self, texts: Sequence[str], allowed: Bools | None = None, explain: bool = False
+    ) -> Iterator[Decision]:
+        """Give a decision for each message, in order."""
+        if explain:
+            self.require_examples()
+        start = 0
+        for reading in self.read(texts):
+            written = texts[start : (start := start + len(reading))]
+            decisions = self.decide_on(written, self.conclude(reading, allowed), allowed)
+            yield from self._explain(decisions, reading.vectors, allowed) if explain else decisions
+
+    def decide_on(
+        self, texts: Sequence[str], prediction: Prediction, allowed: Bools | None = None
+    ) -> list[Decision]:
+        """Apply the policy to one round of predictions."""
+        rows = zip(texts, prediction.probabilities, prediction.outcomes, strict=True)
+        return [
+            self.policy.decide(t, self.intents, row, outcome, allowed) for t, row, outcome in rows
+        ]
+
+    def require_examples(self) -> ExampleTexts:
+        """Give the examples' texts, or refuse to explain without them."""
+        if self.examples is None:
+            raise ModelError(
+                "This model holds no training text, so it cannot show examples. Train it again, "
+                "without --no-examples."
+            )
+        return self.examples
+
+    def _explain(
+        self, decisions: list[Decision], vectors: Floats, allowed: Bools | None
+    ) -> Iterator[Decision]:
+        examples = self.require_examples()
+        index_of = {intent: index for index, intent in enumerate(self.intents)}
+        for start in range(0, len(decisions), _EXPLAINED_AT_ONCE):
+            rows = slice(start, start + _EXPLAINED_AT_ONCE)
+            similarities = vectors[rows] @ self.detector.example_vectors.T
+            for decision, cosines in zip(decisions[rows], similarities, strict=True):
+                names = (decision.intent, *decision.options)
+                named = [index_of[name] for name in names if name is not None]
+                nearest = examples.nearest(cosines, self.intents, named, allowed)
+                yield replace(decision, examples=nearest)
 
 
 def check_messages(texts: Sequence[object]) -> None:

@@ -1,18 +1,22 @@
 """Probabilities → answer, clarify or fall back."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
-from demur.arrays import Floats
+from demur.arrays import Bools, Floats
+from demur.settings import DEFAULT_MAX_ERROR, Budget
 
 Label = str | int
 Action = Literal["answer", "clarify", "fallback"]
 
 MAX_RANKED = 10
 MAX_OPTIONS = 3
+SERIOUS = 0.1
+"""The probability from which one of the first three intents is a serious candidate."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,15 @@ class RankedIntent:
 
     intent: Label
     probability: float
+
+
+@dataclass(frozen=True)
+class NearExample:
+    """A training example, its intent or None for unknown, and its cosine to the message."""
+
+    text: str
+    intent: Label | None
+    similarity: float
 
 
 @dataclass(frozen=True)
@@ -38,38 +51,85 @@ class Decision:
     """For `clarify`, the one to three intents to offer."""
     ranking: list[RankedIntent]
     """The most probable known intents, best first."""
+    examples: list[NearExample] | None = None
+    """The nearest training examples, if they were asked for."""
 
     def to_dict(self) -> dict[str, Any]:
         """Give the object that `demur predict --json` prints."""
-        return asdict(self)
+        # dataclasses.asdict would take longer than the policy itself.
+        lists = {"options": [*self.options], "ranking": [{**vars(e)} for e in self.ranking]}
+        content: dict[str, Any] = vars(self) | lists
+        del content["examples"]
+        if self.examples is not None:
+            content["examples"] = [{**vars(example)} for example in self.examples]
+        return content
+
+
+@dataclass(frozen=True)
+class IntentPolicy:
+    """The budget and the threshold of an intent that has its own. See `Policy`."""
+
+    intent: Label
+    max_error: float
+    answer_at: float
+    guaranteed: bool
+    rows_needed: int | None
 
 
 @dataclass(frozen=True)
 class Policy:
-    """The thresholds between the three actions."""
+    """The thresholds between the three actions, and the budget that they were chosen for."""
 
-    answer_at: float = 0.7
-    """Answer with a known intent that is at least this probable."""
-    offer_at: float = 0.1
-    """Otherwise offer the intents that are at least this probable,"""
+    answer_at: float = 1 - DEFAULT_MAX_ERROR
+    """Answer with a known intent that is more probable than this."""
     clarify_at: float = 0.5
-    """if together they are at least this probable."""
+    """Otherwise clarify if the serious candidates are together at least this probable,"""
+    offer_at: float = SERIOUS / 2
+    """and offer those of the first three that are at least this probable."""
+    max_error: float = DEFAULT_MAX_ERROR
+    guaranteed: bool = False
+    """Whether a test on real traffic backs the budget. If not, it is an estimate."""
+    rows_needed: int | None = None
+    """After a sample that was too small, about how many rows a guarantee would take."""
+    coverage: float | None = None
+    """The conformal coverage of the options, if real traffic gave one."""
+    intents: tuple[IntentPolicy, ...] = ()
+
+    @property
+    def budget(self) -> Budget:
+        """What the user asked for."""
+        return Budget(self.max_error, {own.intent: own.max_error for own in self.intents})
+
+    @property
+    def parts(self) -> "list[Policy | IntentPolicy]":
+        """The general budget, and those of single intents."""
+        return [self, *self.intents]
+
+    @cached_property
+    def _own_thresholds(self) -> dict[Label, float]:
+        return {own.intent: own.answer_at for own in self.intents}
 
     def decide(
-        self, text: str, intents: Sequence[Label], probabilities: Floats, outcome: int
+        self,
+        text: str,
+        intents: Sequence[Label],
+        probabilities: Floats,
+        outcome: int,
+        allowed: Bools | None = None,
     ) -> Decision:
         """Decide on one message, given its K + 1 probabilities and its outcome, K for unknown."""
-        best = np.argsort(-probabilities[:-1], kind="stable")[:MAX_RANKED]
+        order = np.argsort(-probabilities[:-1], kind="stable")
+        best = (order if allowed is None else order[allowed[order]])[:MAX_RANKED]
         ranking = [RankedIntent(intents[index], float(probabilities[index])) for index in best]
         intent = intents[outcome] if outcome < len(intents) else None
-        confidence = float(probabilities[outcome])
-        offered = [entry for entry in ranking[:MAX_OPTIONS] if entry.probability >= self.offer_at]
+        confidence, leading = float(probabilities[outcome]), ranking[:MAX_OPTIONS]
         action: Action = "fallback"
-        if intent is not None and confidence >= self.answer_at:
+        options = []
+        if intent is not None and confidence > self._own_thresholds.get(intent, self.answer_at):
             action = "answer"
-        elif sum(entry.probability for entry in offered) >= self.clarify_at:
+        elif sum(e.probability for e in leading if e.probability >= SERIOUS) >= self.clarify_at:
             action = "clarify"
-        options = [entry.intent for entry in offered] if action == "clarify" else []
+            options = [entry.intent for entry in leading if entry.probability >= self.offer_at]
         return Decision(
             text, intent, confidence, float(probabilities[-1]), action, options, ranking
         )

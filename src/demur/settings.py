@@ -1,6 +1,7 @@
 """The choices that a user makes for training. It imports nothing heavy, for `--help`."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -9,6 +10,8 @@ from demur.errors import DemurError
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_METHOD = "default"
 DEFAULT_UNKNOWN_RATE = 0.25
+DEFAULT_MAX_ERROR = 0.1
+DEFAULT_CONFIDENCE = 0.9
 AUTO = "auto"
 SMOOTHINGS = (0.0, 0.2, 0.5, 0.8, 0.9)
 """The values of α that Won & Park tried, and that `auto` chooses among."""
@@ -57,9 +60,9 @@ class Recipe:
 
 _BERT = "google-bert/bert-base-uncased"
 PRESETS = {
-    "cpu": Recipe("sentence-transformers/all-MiniLM-L6-v2", 1, 5, 3, 32, 3e-4, 10, 200),
+    "cpu": Recipe("sentence-transformers/all-MiniLM-L6-v2", 1, 3, 3, 32, 1e-4, 10, 200),
     "paper": Recipe(_BERT, 1, 100, 10, 128, 2e-5),
-    "paper-cpu": Recipe(_BERT, 1, 12, 10, 128, 2e-4),
+    "paper-cpu": Recipe(_BERT, 1, 5, 3, 32, 2e-4),
 }
 _OVERRIDES = ("layers", "epochs", "batch_size", "learning_rate")
 
@@ -106,7 +109,7 @@ class Settings:
     def inapplicable(method: str) -> list[str]:
         """Name the settings that mean nothing to a method."""
         if method == DEFAULT_METHOD:
-            return [field.name for field in fields(Settings)][3:]
+            return [setting.name for setting in fields(Settings)][3:]
         return [] if method in SMOOTHED_METHODS else ["smoothing"]
 
     @property
@@ -126,6 +129,21 @@ class Settings:
         """The preset, with the values that the user chose."""
         chosen = {name: getattr(self, name) for name in _OVERRIDES if getattr(self, name)}
         return replace(PRESETS[self.preset or "cpu"], **chosen)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The share of answers that may be wrong: in general, and for intents that have their own."""
+
+    max_error: float = DEFAULT_MAX_ERROR
+    intents: Mapping[Any, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        is_mapping = isinstance(self.intents, Mapping)
+        _check("budget by intent", self.intents, is_mapping, 'a dict, such as {"cancel": 0.02}')
+        for share in (self.max_error, *self.intents.values()):
+            is_share = isinstance(share, Real) and 0 < share < 1
+            _check("error budget", share, is_share, "a share above 0 and below 1, such as 0.1")
 
 
 def _is_whole(value: Any, least: int) -> bool:

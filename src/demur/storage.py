@@ -14,12 +14,15 @@ import safetensors.numpy
 from demur._version import __version__
 from demur.arrays import arrays_of, nest, unnest
 from demur.atomic import atomic_folder
+from demur.budget.record import TrackRecord
+from demur.calibration.correction import Calibration, Correction
 from demur.detectors.kinds import DETECTORS
 from demur.detectors.memory import Memory
 from demur.encoders import Encoder, EncoderSettings
 from demur.errors import ModelError
+from demur.explanation import ExampleTexts
 from demur.model import Model
-from demur.policy import Policy
+from demur.policy import IntentPolicy, Policy
 from demur.settings import Settings
 from demur.text.lexicon import Lexicon
 
@@ -32,6 +35,7 @@ _ARRAYS, _WORDS, _TOKENIZER, _GRAPH = _PARTS = (
     "tokenizer.json",
     "encoder.onnx",
 )
+_EXAMPLES = "training-text.json"
 _MAX_MANIFEST_BYTES = 50_000_000
 _REMEDY = "Copy the model again, or train it again."
 
@@ -64,6 +68,7 @@ def save_model(model: Model, folder: Path) -> None:
     check_destination(folder)
     encoder = model.encoder.portable()
     arrays = nest("detector", model.detector.to_arrays()) | nest("memory", arrays_of(model.memory))
+    arrays |= nest("record", arrays_of(model.record))
     parts = {
         _ARRAYS: safetensors.numpy.save({k: np.asarray(v, order="C") for k, v in arrays.items()}),
         # On one line each, so that no version control system changes their line ends.
@@ -71,6 +76,8 @@ def save_model(model: Model, folder: Path) -> None:
         _TOKENIZER: json.dumps(json.loads(encoder.tokenizer_json)).encode(),
         _GRAPH: encoder.graph,
     }
+    if model.examples is not None:
+        parts[_EXAMPLES] = json.dumps(asdict(model.examples)).encode()
     manifest = {
         "format": _FORMAT,
         "format_version": FORMAT_VERSION,
@@ -81,6 +88,7 @@ def save_model(model: Model, folder: Path) -> None:
         "encoder": asdict(encoder.settings),
         "detector": model.detector.kind,
         "policy": asdict(model.policy),
+        "calibration": model.calibration and asdict(model.calibration),
         "summary": model.summary,
         "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in parts.items()},
     }
@@ -89,7 +97,7 @@ def save_model(model: Model, folder: Path) -> None:
     try:
         with atomic_folder(folder) as draft:
             if folder.exists():
-                _copy_all_but(parts, folder, draft)
+                _copy_all_but({*parts, _EXAMPLES}, folder, draft)
             for name, content in parts.items():
                 (draft / name).write_bytes(content)
     except OSError as error:
@@ -119,8 +127,11 @@ def load_model(folder: Path) -> Model:
             lexicon=Lexicon(parts[_WORDS].decode().split(), encoder.tokens.count_pieces),
             memory=Memory(**unnest("memory", arrays)),
             detector=DETECTORS[manifest["detector"]].from_arrays(unnest("detector", arrays)),
-            policy=Policy(**manifest["policy"]),
+            policy=_policy(manifest["policy"]),
             summary=manifest["summary"],
+            record=TrackRecord(**unnest("record", arrays)),
+            calibration=_calibration(manifest.get("calibration")),
+            examples=_examples(folder / _EXAMPLES, manifest["sha256"].get(_EXAMPLES)),
         )
     except ModelError:
         raise
@@ -129,6 +140,22 @@ def load_model(folder: Path) -> Model:
             f"{folder} has parts that demur {__version__} does not know ({error!r}). Upgrade "
             "demur, or train the model again."
         ) from error
+
+
+def _policy(saved: dict[str, Any]) -> Policy:
+    intents = tuple(IntentPolicy(**own) for own in saved.pop("intents", ()))
+    return Policy(**saved, intents=intents)
+
+
+def _calibration(saved: dict[str, Any] | None) -> Calibration | None:
+    return None if saved is None else Calibration(Correction(**saved.pop("correction")), **saved)
+
+
+def _examples(path: Path, sha256: str | None) -> ExampleTexts | None:
+    """Read the training text. Deleting its file is how it is taken out of a saved model."""
+    if sha256 is None or not path.exists():
+        return None
+    return ExampleTexts(**json.loads(_read_part(path, sha256)))
 
 
 def _checksum(manifest: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from demur import advice
+from demur.budget.record import TrackRecord
 from demur.calibration import expected_calibration_error
 from demur.detectors.blend.fitting import fit_blend
 from demur.detectors.corpus import Corpus
@@ -14,12 +15,14 @@ from demur.detectors.memory import Memory
 from demur.detectors.protocol import Detector, HeldOut
 from demur.encoders.protocol import Embedder
 from demur.errors import DataError
+from demur.explanation import ExampleTexts
+from demur.intents import find_intents
 from demur.model import Model, check_messages
 from demur.policy import Label
 from demur.progress import Progress, silent
-from demur.settings import Settings
+from demur.settings import Budget, Settings
 from demur.text.lexicon import Lexicon, common_words
-from demur.text.normalization import prepare
+from demur.text.normalization import READ_CHARACTERS, prepare
 from demur.text.phrasing import count, listing
 from demur.workbench import Workbench
 
@@ -33,6 +36,8 @@ def train(
     progress: Progress = silent,
     place_of: Callable[[int], str] = "row {}".format,
     validation_rows: int = 0,
+    budget: Budget | None = None,
+    keep_examples: bool = True,
 ) -> Model:
     """Train a model. Warnings name an example by `place_of` its index.
 
@@ -49,6 +54,8 @@ def train(
     intents = sorted({labels[row] for row in taught} - {unknown_label})
     if not intents:
         raise DataError("There is no example of a known intent. Give at least one to train on.")
+    budget = budget or Budget()
+    find_intents(budget.intents, intents)
     outcome_of = {label: index for index, label in enumerate(intents)}
     outcomes = [outcome_of.get(label, len(intents)) for label in labels]
 
@@ -67,10 +74,9 @@ def train(
     if settings.is_published:
         school = workbench.school(settings)
         from demur.tuning.fitting import fit_published
-        from demur.tuning.rows import Split
 
-        split = Split.of(corpus, gather(checks))
-        detector, encoder, held_out, smoothing = fit_published(split, settings, school, progress)
+        fitted = fit_published(corpus, gather(checks), settings, school, progress)
+        detector, encoder, held_out, smoothing = fitted
     else:
         encoder, smoothing = workbench.encoder(), None
         detector, held_out = fit_blend(corpus, encoder, progress)
@@ -85,7 +91,16 @@ def train(
         memory=Memory.of([texts[row] for row in taught], [outcomes[row] for row in taught]),
         detector=detector,
         summary=_summarize(corpus, held_out, intents) | {"smoothing": smoothing},
-    )
+        record=TrackRecord.of_rehearsal(held_out.rehearsal, len(intents), settings.unknown_rate),
+        examples=_as_written(corpus, [texts[row] for row in taught]) if keep_examples else None,
+    ).with_budget(budget)
+
+
+def _as_written(corpus: Corpus, texts: Sequence[str]) -> ExampleTexts:
+    """Spell each kept row as one of the examples behind it, whatever their order."""
+    spelling = dict(sorted(zip(corpus.positions.tolist(), texts, strict=True), reverse=True))
+    kept = [spelling[row].strip()[:READ_CHARACTERS] for row in corpus.kept]
+    return ExampleTexts(kept, corpus.outcomes[corpus.kept].tolist())
 
 
 def _summarize(corpus: Corpus, held_out: HeldOut, intents: list[Label]) -> dict[str, Any]:

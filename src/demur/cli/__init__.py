@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from demur._version import __version__
-from demur.cli import benchmark, check, evaluate, predict, study, train
+from demur.cli import benchmark, calibrate, check, compare, evaluate, policy, predict, study, train
 from demur.cli.terminal import fail, show_warning
 from demur.errors import DemurError, DemurWarning
 
@@ -26,6 +26,9 @@ for command in (
     predict.predict,
     evaluate.evaluate,
     check.check,
+    calibrate.calibrate,
+    policy.policy,
+    compare.compare,
     benchmark.benchmark,
     study.study,
 ):

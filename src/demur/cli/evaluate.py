@@ -1,10 +1,16 @@
 """`demur evaluate`."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from demur.cli import options
-from demur.cli.terminal import intent_name, note, percent, progress_bar, say, say_table
-from demur.text.phrasing import count, listing, quote
+from typer import Argument, Option
+
+from demur.cli import budgets, options
+from demur.cli.gates import apply_gates, parse_gates
+from demur.cli.terminal import note, progress_bar, say, say_table
+from demur.errors import DemurError
+from demur.text.phrasing import count, intent_name, percent, rounded_percent
 
 if TYPE_CHECKING:
     from demur.evaluation.assessment import Assessment
@@ -22,9 +28,28 @@ _FIGURE_NAMES = {
 
 
 def evaluate(
-    model: options.ModelFolder,
-    data: options.Data,
+    model: Annotated[
+        Path | None, Argument(metavar="MODEL", help="A folder that `demur train` wrote.")
+    ] = None,
+    data: Annotated[
+        list[Path] | None, Argument(metavar="DATA...", help="Labelled messages.")
+    ] = None,
     as_json: options.AsJson = False,
+    report: options.Report = None,
+    bins: options.Bins = 15,
+    max_errors: budgets.MaxErrors = None,
+    fail_under: Annotated[
+        list[str] | None,
+        Option(metavar="X|NAME=X", help="Exit 1 if accuracy, or a named figure, is under this."),
+    ] = None,
+    max_ece: Annotated[str | None, Option(metavar="X", help="Exit 1 if ECE is over this.")] = None,
+    predictions: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Audit another classifier's label, prediction and confidence."),
+    ] = None,
+    threshold: Annotated[
+        str | None, Option(metavar="T", help="The confidence from which that classifier answers.")
+    ] = None,
     unknown_labels: options.UnknownLabels = None,
     language: options.Language = None,
     format: options.Format = None,
@@ -33,35 +58,52 @@ def evaluate(
     encoding: options.Encoding = None,
     split: options.Split = None,
 ) -> None:
-    """Measure a model on labelled messages."""
-    from demur.data.labels import label_key
+    """Measure a model on labelled messages, or another classifier by its --predictions."""
+    gates = parse_gates(fail_under, max_ece)
+    options.check_report(report)
+    from demur.assurance import describe_unseen
+    from demur.data.context import Context
+    from demur.data.predictions import read_predictions
     from demur.data.writing import json_line
-    from demur.evaluation.assessment import assess
-    from demur.storage import load_model
+    from demur.evaluation.assessment import assess_results
+    from demur.evaluation.results import audit_results, model_results
 
-    loaded = load_model(model)
-    intents = [str(intent) for intent in loaded.intents]
-    read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
-    examples = read(
-        data, known_labels=() if unknown_labels else intents, split=split, purpose="test"
-    )
-    labels = [None if row.is_unknown else row.label for row in examples.rows]
-    with progress_bar() as progress:
-        assessment = assess(loaded, examples.texts, labels, progress)
-    if unseen := assessment.unseen_labels:
-        names = listing((f"{label} ({rows:,})" for label, rows in unseen.items()), most=20)
-        note(f"The model never learned {count(len(unseen), 'label')}, counted as unknown: {names}.")
-        learned = {label_key(intent): intent for intent in intents}
-        for label in unseen:
-            if twin := learned.get(label_key(label)):
-                note(f"Did you mean {quote(twin)} for {quote(label)}?")
+    if predictions and not model:
+        if (budget := budgets.parse_budget(max_errors)).intents or language or format or split:
+            raise DemurError(
+                "--predictions takes no --language, --format, --split or budget for one intent."
+            )
+        cut = budgets.parse_share(threshold or "0", "--threshold", percent_from=10)
+        context = Context(text_column, label_column, encoding=encoding)
+        table = read_predictions(predictions, context, unknown_labels)
+        note(*table.notes)
+        results, title = audit_results(table, cut, budget.max_error), predictions.name
+    elif model and data and not (predictions or threshold):
+        loaded = budgets.load_with_budget(model, max_errors)
+        read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
+        texts, labels = options.read_for(read, data, [loaded], unknown_labels, split)
+        with progress_bar() as progress:
+            results = model_results(loaded, texts, labels, progress, keep_vectors=bool(report))
+        if results.unseen_labels:
+            note(describe_unseen(results.unseen_labels, loaded.intents))
+        title = f"{model.resolve().name} on {', '.join(path.resolve().name for path in data)}"
+    else:
+        raise DemurError("Give MODEL and DATA, or else --predictions FILE with any --threshold.")
+    assessment = assess_results(results, bins)
     if as_json:
         print(json_line(assessment.to_dict(), indent=2))
     else:
-        _say_assessment(assessment)
+        _say_assessment(assessment, results.assurances)
+    if report:
+        from demur.evaluation.report.single import write_report
+
+        with progress_bar() as progress:
+            write_report(report, title, results, assessment, bins, progress)
+        note(f"Wrote the report to {report}")
+    apply_gates(gates, assessment.to_dict())
 
 
-def _say_assessment(assessment: "Assessment") -> None:
+def _say_assessment(assessment: "Assessment", assurances: Sequence[str]) -> None:
     heading = f"{count(assessment.examples, 'message')}, {assessment.unknown_examples:,} unknown"
     figures = [(name, getattr(assessment.figures, key)) for key, name in _FIGURE_NAMES.items()]
     if assessment.ece_before_scaling is not None:
@@ -70,12 +112,18 @@ def _say_assessment(assessment: "Assessment") -> None:
         ("Answered", assessment.actions["answer"]),
         ("  of which wrong", assessment.answer_error),
         ("Asked to clarify", assessment.actions["clarify"]),
+        ("  right intent offered, if known", assessment.options_right),
         ("Fell back", assessment.actions["fallback"]),
+        (f"Answerable within {percent(assessment.max_error)}", assessment.answered_within_budget),
     ]
-    say_table((heading, ""), [(name, percent(share)) for name, share in figures])
+    say_table((heading, ""), [(name, rounded_percent(share)) for name, share in figures])
+    for sentence in assurances:
+        say(sentence)
+    if (assessment.answer_error or 0) > assessment.max_error:
+        say(f"On these rows the answers are over the budget of {percent(assessment.max_error)}.")
     say()
     rows = []
     for row in assessment.per_intent:
         shares = (row.precision, row.recall, row.f1, row.inside_boundary)
-        rows.append((intent_name(row.intent), *map(percent, shares), row.support))
+        rows.append((intent_name(row.intent), *map(rounded_percent, shares), row.support))
     say_table(("Intent", "Precision", "Recall", "F1", "Inside boundary", "Messages"), rows)

@@ -12,12 +12,17 @@ from demur.settings import AUTO, DEVICES, PRESETS
 
 if TYPE_CHECKING:
     from demur.data import Examples
+    from demur.model import Model
 
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder that `demur train` wrote.")]
 Data = Annotated[
     list[Path], Argument(metavar="DATA...", help="Files, folders or zips of labelled messages.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Write a page that needs no other file.")
+]
+Bins = Annotated[int, Option(metavar="N", min=1, max=1000, help="The bins of confidence, for ECE.")]
 
 Format = Annotated[str | None, Option(metavar="NAME", help="The format, if it is not detected.")]
 TextColumn = Annotated[
@@ -107,3 +112,30 @@ def reader(
         return examples
 
     return read
+
+
+def read_for(
+    read: Callable[..., "Examples"],
+    paths: list[Path],
+    models: list["Model"],
+    unknown_labels: list[str] | None,
+    split: str | None,
+    purpose: str = "test",
+) -> tuple[list[str], list[str | None]]:
+    """Read texts, and labels with None for unknown. What a model learned stays an intent."""
+    learned = () if unknown_labels else {str(name) for model in models for name in model.intents}
+    examples = read(paths, known_labels=learned, split=split, purpose=purpose)
+    return examples.texts, [None if row.is_unknown else row.label for row in examples.rows]
+
+
+def check_report(path: Path | None) -> None:
+    """Refuse, before the work, a path that is a folder or more likely data than a page."""
+    if path and path.is_dir():
+        raise DemurError(f"{path} is a folder. Give --report a file, such as report.html.")
+    if (
+        path
+        and path.is_file()
+        and path.stat().st_size
+        and not path.suffix.lower().startswith(".htm")
+    ):
+        raise DemurError(f"{path} is no .html file, so it is left as it is. Choose another name.")

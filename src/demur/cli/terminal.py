@@ -38,16 +38,6 @@ def fail(message: str) -> NoReturn:
     sys.exit(2)
 
 
-def percent(share: float | None) -> str:
-    """Give a share as a percentage, or a dash if there is none."""
-    return "-" if share is None else f"{100 * share:.1f}%"
-
-
-def intent_name(intent: object) -> str:
-    """Give an intent's name, where None is unknown."""
-    return "(unknown)" if intent is None else str(intent)
-
-
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> None:
     """Print aligned columns that are never cut short: some of names, and then figures."""
     from rich.cells import cell_len

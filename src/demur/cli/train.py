@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from demur.cli import options
-from demur.cli.terminal import intent_name, note, percent, progress_bar, say, say_table
+from demur.cli import budgets, options
+from demur.cli.policy import say_policy
+from demur.cli.terminal import note, progress_bar, say, say_table
 from demur.settings import AUTO, DEFAULT_METHOD, DEFAULT_UNKNOWN_RATE, METHODS, Settings
-from demur.text.phrasing import count
+from demur.text.phrasing import count, intent_name, rounded_percent
 
 
 def train(
@@ -17,10 +18,14 @@ def train(
     encoder: options.EncoderName = None,
     method: Annotated[str, Option(metavar="NAME", help=", ".join(METHODS))] = DEFAULT_METHOD,
     unknown_rate: options.UnknownRate = DEFAULT_UNKNOWN_RATE,
+    max_errors: budgets.MaxErrors = None,
     seed: Annotated[int, Option(metavar="N", help="The seed of all random choices.")] = 0,
     validation: Annotated[
         list[Path] | None, Option(metavar="DATA", help="Rows for early stopping and thresholds.")
     ] = None,
+    no_examples: Annotated[
+        bool, Option("--no-examples", help="Keep no training text in the model, nor --explain.")
+    ] = False,
     smoothing: options.Smoothing = None,
     preset: options.Preset = None,
     layers: options.Layers = None,
@@ -45,6 +50,7 @@ def train(
 
     tuning = (preset, layers, epochs, batch_size, learning_rate, quick_calibration)
     settings = Settings(method, unknown_rate, seed, options.parse_smoothing(smoothing), *tuning)
+    budget = budgets.parse_budget(max_errors)
     check_destination(output)
     read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
     examples = read(data, split=split)
@@ -64,9 +70,12 @@ def train(
             progress,
             place_of=lambda row: examples.rows[row].place,
             validation_rows=len(checks),
+            budget=budget,
+            keep_examples=not no_examples,
         )
     save_model(model, output)
     _say_summary(model.summary, len(model.intents), settings)
+    say_policy(model)
     say(f"Saved the model to {output}")
 
 
@@ -83,11 +92,11 @@ def _say_summary(summary: dict[str, Any], intents: int, settings: Settings) -> N
         return
     say(
         f"{'Validation' if settings.is_published else 'Out-of-fold'} accuracy "
-        f"{percent(summary['accuracy'])}, ECE {percent(summary['ece'])}, in telling the intents "
-        f"apart on {count(summary['held_out'], 'held-out example')}."
+        f"{rounded_percent(summary['accuracy'])}, ECE {rounded_percent(summary['ece'])}, "
+        f"in telling the intents apart on {count(summary['held_out'], 'held-out example')}."
     )
     if summary["inside_boundary"] is not None:
-        say(f"{percent(summary['inside_boundary'])} of them lie inside a boundary.")
+        say(f"{rounded_percent(summary['inside_boundary'])} of them lie inside a boundary.")
     if summary["weakest"]:
         say()
         rows = [
@@ -95,7 +104,7 @@ def _say_summary(summary: dict[str, Any], intents: int, settings: Settings) -> N
                 row["intent"],
                 intent_name(row["mistaken_for"]),
                 row["examples"],
-                percent(row["recall"]),
+                rounded_percent(row["recall"]),
             )
             for row in summary["weakest"]
         ]

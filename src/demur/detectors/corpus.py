@@ -9,8 +9,17 @@ import numpy as np
 from demur.arrays import Bools, Ints, rank_in_group, stable_hashes
 
 FOLDS = 5
+MAX_KEPT = 800
+"""The most examples of one outcome that a message is compared with."""
 NEVER = -1
 """The fold of a row or an intent that is never held out."""
+
+
+def outcome_lots(outcomes: Ints, lots: Ints, count: int) -> Ints:
+    """Give each outcome a lot of its content. The sum wraps around, so its size plays no part."""
+    sums = np.zeros(count, dtype=np.uint64)
+    np.add.at(sums, outcomes, lots)
+    return sums
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,11 @@ class Corpus:
         """The number of rows of each of the K + 1 outcomes."""
         return np.bincount(self.outcomes, minlength=self.intent_count + 1)
 
+    @property
+    def kept(self) -> Ints:
+        """The rows that a model keeps, to compare messages with."""
+        return np.flatnonzero(rank_in_group(self.outcomes) < MAX_KEPT)
+
     def row_folds(self) -> Ints:
         """Deal each outcome's rows evenly over the folds. An only example is never held out."""
         first_lots = self.lots[np.searchsorted(self.outcomes, self.outcomes)]
@@ -62,8 +76,6 @@ class Corpus:
         """Give the fold in which each outcome is hidden. Unknown and an only intent never are."""
         folds = np.full(self.intent_count + 1, NEVER)
         if self.intent_count > 1:
-            # The sum wraps around, so it is a lot of the intent's content, whatever its size.
-            lots = np.zeros(self.intent_count + 1, dtype=np.uint64)
-            np.add.at(lots, self.outcomes, self.lots)
+            lots = outcome_lots(self.outcomes, self.lots, self.intent_count + 1)
             folds[np.argsort(lots[:-1], kind="stable")] = np.arange(self.intent_count) % FOLDS
         return folds

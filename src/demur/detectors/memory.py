@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Floats, Ints, stable_hashes
+from demur.arrays import Bools, Floats, Ints, find_sorted, stable_hashes
 from demur.text.normalization import normalize, tidy
 
 # Short of 1, because examples are sometimes filed under the wrong intent.
 _TRUST = 0.98
 
 
-def _keys(texts: Sequence[str]) -> tuple[Ints, Ints]:
+def memory_keys(texts: Sequence[str]) -> Ints:
     """Key each text with its punctuation, as "sure?" may differ from "sure!", and without."""
-    return stable_hashes(map(tidy, texts), salt=1), stable_hashes(map(normalize, texts), salt=2)
+    tidied = stable_hashes(map(tidy, texts), salt=1)
+    return np.column_stack([tidied, stable_hashes(map(normalize, texts), salt=2)])
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,29 @@ class Memory:
     @classmethod
     def of(cls, texts: Sequence[str], outcomes: Sequence[int]) -> "Memory":
         """Remember examples as they were written."""
-        keys = np.concatenate(_keys(texts))
+        keys = memory_keys(texts).ravel("F")
         doubled = np.tile(np.asarray(outcomes, dtype=np.int32), 2)
         order = np.lexsort((doubled, keys))
         return cls(keys[order], doubled[order])
 
-    def recall(self, texts: Sequence[str], probabilities: Floats) -> None:
+    def knows(self, keys: Ints) -> Bools:
+        """Say which messages are examples."""
+        found = find_sorted(self.keys, keys.ravel())[1]
+        return np.asarray(found.reshape(keys.shape).any(axis=1))
+
+    def recall(self, keys: Ints, probabilities: Floats, allowed: Bools | None = None) -> None:
         """Move the probabilities of each remembered text to its outcomes, in place."""
-        keys = np.stack(_keys(texts))
         starts, ends = np.searchsorted(self.keys, keys), np.searchsorted(self.keys, keys, "right")
-        for row in np.flatnonzero((ends > starts).any(axis=0)):
-            form = np.argmax(ends[:, row] > starts[:, row])
-            taught = self.outcomes[starts[form, row] : ends[form, row]]
+        for row in np.flatnonzero((ends > starts).any(axis=1)):
+            forms = [
+                self.outcomes[start:end] for start, end in zip(starts[row], ends[row], strict=True)
+            ]
+            if allowed is not None:
+                forms = [taught[np.append(allowed, False)[taught]] for taught in forms] + forms
+            taught = next(filter(len, forms))
             shares = np.bincount(taught, minlength=probabilities.shape[1]) / len(taught)
             probabilities[row] += _TRUST * (shares - probabilities[row])
+            # Between intents that share a text, the encoder's leaning is chance.
+            probabilities[row, shares > 0] = (
+                shares[shares > 0] * probabilities[row, shares > 0].sum()
+            )

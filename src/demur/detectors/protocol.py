@@ -1,8 +1,10 @@
 """What every method takes and gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import ClassVar, Protocol
+
+import numpy as np
 
 from demur.arrays import Arrays, Bools, Floats, Ints
 
@@ -16,6 +18,8 @@ class Scores:
     column is for the examples of unknown, and is 0 where there were none."""
     novelty: Floats
     """The log likelihood ratio of "like no examples" to "like some"."""
+    vectors: Floats
+    """The messages as unit vectors, between which the cosine measures likeness."""
     verdict: Ints | None = None
     """The outcome by the method's own rule, K for unknown. None means the most probable one."""
     unscaled: Floats | None = None
@@ -26,6 +30,10 @@ class Detector(Protocol):
     """A fitted method. It is saved as arrays alone, so that loading it runs no code."""
 
     kind: ClassVar[str]
+
+    @property
+    def example_vectors(self) -> Floats:
+        """The corpus's kept rows, in the space of `Scores.vectors`."""
 
     def score(self, texts: Sequence[str], vectors: Floats) -> Scores:
         """Score prepared messages, given their vectors."""
@@ -39,6 +47,24 @@ class Detector(Protocol):
 
 
 @dataclass(frozen=True)
+class Rehearsal:
+    """What a method made of held-out rows and of stand-ins for unknowns. Outcome K is unknown."""
+
+    truths: Ints
+    outcomes: Ints
+    """The intent that it would have answered with, or K if it has ruled all out."""
+    resemblance: Floats
+    """The probability of that intent, given that one fits."""
+    novelty: Floats
+
+    @classmethod
+    def join(cls, parts: Sequence["Rehearsal"]) -> "Rehearsal":
+        """Put any number of parts together."""
+        whole = [cls(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0), np.zeros(0)), *parts]
+        return cls(*(np.concatenate([getattr(p, f.name) for p in whole]) for f in fields(cls)))
+
+
+@dataclass(frozen=True)
 class HeldOut:
     """How a method judged rows that it had not been fitted on."""
 
@@ -47,5 +73,6 @@ class HeldOut:
     """(rows, some): the outcomes that were weighed for each row."""
     resemblance: Floats
     """The probability of each candidate, given that one fits."""
+    rehearsal: Rehearsal
     accepted: Bools | None = None
     """For a published method, whether its rule took each row for a known intent."""

@@ -10,6 +10,7 @@ from demur.arrays import Arrays, Floats, arrays_of, nest, softmax, unit_rows, un
 from demur.detectors.protocol import Scores
 from demur.detectors.rules import RULES
 from demur.detectors.rules.protocol import Outputs, Rule
+from demur.encoders.origin import centred_vectors
 
 COSINE_SCALE = 30.0
 
@@ -42,6 +43,9 @@ class Tuned:
     temperature: float
     novelty_weights: Floats
     """The slope and the intercept that turn the rule's strangeness into a log likelihood ratio."""
+    origin: Floats
+    """The mean of the examples' vectors, which says nothing about any of them."""
+    example_vectors: Floats
 
     def score(self, texts: Sequence[str], vectors: Floats) -> Scores:
         outputs = self.head(vectors)
@@ -52,7 +56,8 @@ class Tuned:
         )
         slope, intercept = self.novelty_weights
         verdict = judgement.outcomes(outputs.logits.shape[1])
-        return Scores(scaled, slope * judgement.strangeness + intercept, verdict, unscaled)
+        novelty = slope * judgement.strangeness + intercept
+        return Scores(scaled, novelty, centred_vectors(vectors, self.origin), verdict, unscaled)
 
     def to_arrays(self) -> Arrays:
         name = next(name for name, kind in RULES.items() if kind is type(self.rule))
@@ -62,10 +67,13 @@ class Tuned:
             "rule_name": np.frombuffer(name.encode(), dtype=np.uint8),
             "temperature": np.asarray(self.temperature),
             "novelty_weights": self.novelty_weights,
+            "origin": self.origin,
+            "example_vectors": self.example_vectors,
         }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Tuned":
         rule = RULES[arrays["rule_name"].tobytes().decode()](**unnest("rule", arrays))
         head = NetworkHead(unnest("head", arrays))
-        return cls(head, rule, float(arrays["temperature"]), arrays["novelty_weights"])
+        rest = (arrays[name] for name in ("novelty_weights", "origin", "example_vectors"))
+        return cls(head, rule, float(arrays["temperature"]), *rest)

@@ -1,16 +1,19 @@
-"""Run a model over labelled messages, and gather what `demur evaluate` shows."""
+"""The figures that `demur evaluate` shows."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
 import numpy as np
 
-from demur.calibration import expected_calibration_error
+from demur.arrays import Bools
+from demur.calibration import expected_calibration_error, maximum_calibration_error
+from demur.calibration.scoring import surprises
 from demur.evaluation.metrics import Figures, measure, outcome_table
+from demur.evaluation.results import Results, Stage, model_results
+from demur.evaluation.selection import risk_coverage, unknown_separation
 from demur.model import Model
-from demur.policy import Action, Label
+from demur.policy import Action, Label, Policy
 from demur.progress import Progress, silent
 
 
@@ -25,21 +28,38 @@ class OutcomeFigures:
     inside_boundary: float | None
     """The share of its messages that were not called unknown: low if its boundary is too tight."""
     support: int
+    answers: int
+    answer_error: float | None
+    """The share of the answers with this intent that were wrong."""
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """A model's figures on some labelled messages."""
+    """A classifier's figures on some labelled messages."""
 
     examples: int
     unknown_examples: int
     figures: Figures
+    aupr: float | None
+    ece_equal_mass: float
+    max_gap: float
+    brier: float
+    log_loss: float
+    ece_before_calibration: float | None
+    """The ECE without the last step of calibration."""
     ece_before_scaling: float | None
     """The ECE without temperature scaling, for a method that has that step."""
     actions: dict[str, float]
     """The share of messages that got each action."""
     answer_error: float | None
     """The share of answers that were wrong."""
+    in_scope_answered_right: float | None
+    options_right: float | None
+    """The share of in-scope clarifications that offered the right intent."""
+    max_error: float
+    answered_within_budget: float
+    """The share that the best threshold for these very rows would answer within the budget."""
+    policy: Policy | None
     per_intent: list[OutcomeFigures]
     unseen_labels: dict[str, int]
     """The labels that the model never learned, which count as unknown, with their rows."""
@@ -54,39 +74,64 @@ def assess(
     model: Model, texts: Sequence[str], labels: Sequence[str | None], progress: Progress = silent
 ) -> Assessment:
     """Score a model. The label None is unknown, and so is any that the model never learned."""
-    unknown = len(model.intents)
-    outcome_of: dict[str | None, int] = {str(name): i for i, name in enumerate(model.intents)}
-    outcome_of |= {None: unknown, str(model.unknown_label): unknown}
-    truths = np.array([outcome_of.get(label, unknown) for label in labels])
-    rounds, unscaled, actions = [], [], []
-    for prediction in model.predict(texts):
-        chosen = np.arange(len(prediction.outcomes)), prediction.outcomes
-        probabilities = prediction.probabilities
-        rounds.append((prediction.outcomes, probabilities[chosen], probabilities[:, -1].copy()))
-        if prediction.unscaled is not None:
-            unscaled.append(prediction.unscaled[chosen])
-        actions += [decision.action for decision in model.decide_on(prediction)]
-        progress("Predicting", len(actions), len(texts))
-    outcomes, confidence, unknown_probability = map(np.concatenate, zip(*rounds, strict=True))
-    right = outcomes == truths
-    wrong_answers = ~right[np.array(actions) == "answer"]
-    table = outcome_table(truths, outcomes, unknown).tolist()
-    before = expected_calibration_error(np.concatenate(unscaled), right) if unscaled else None
+    return assess_results(model_results(model, texts, labels, progress))
+
+
+def assess_results(results: Results, bins: int = 15) -> Assessment:
+    """Sum up results."""
+    final, unknown, is_unknown = results.final, len(results.intents), results.is_unknown
+    truths, outcomes, actions = results.truths, results.outcomes, results.actions
+    answered = actions == "answer"
+    has_both = is_unknown.any() and not is_unknown.all()
+    curve = risk_coverage(final.confidence, final.is_right, results.is_answerable)
+
+    def ece(stage: Stage | None) -> float | None:
+        if stage is None:
+            return None
+        return expected_calibration_error(stage.confidence, stage.is_right, bins)
+
     return Assessment(
-        examples=len(texts),
-        unknown_examples=int(np.sum(truths == unknown)),
-        figures=measure(truths, outcomes, confidence, unknown_probability, unknown),
-        ece_before_scaling=before,
-        actions={action: actions.count(action) / len(actions) for action in get_args(Action)},
-        answer_error=float(wrong_answers.mean()) if len(wrong_answers) else None,
-        per_intent=[
-            _outcome_figures(intent, row)
-            for intent, row in zip([*model.intents, None], table, strict=True)
-        ],
-        unseen_labels=dict(Counter(str(label) for label in labels if label not in outcome_of)),
+        examples=len(truths),
+        unknown_examples=int(is_unknown.sum()),
+        figures=measure(truths, outcomes, final.confidence, results.unknown_score, unknown, bins),
+        aupr=unknown_separation(results.unknown_score, is_unknown).aupr if has_both else None,
+        ece_equal_mass=expected_calibration_error(
+            final.confidence, final.is_right, bins, "quantile"
+        ),
+        max_gap=maximum_calibration_error(final.confidence, final.is_right, bins),
+        brier=float(final.squared_error.mean()),
+        log_loss=float(surprises(final.truth_probability).mean()),
+        ece_before_calibration=ece(results.before),
+        ece_before_scaling=ece(results.unscaled),
+        actions={action: float(np.mean(actions == action)) for action in get_args(Action)},
+        answer_error=_share(~final.is_right, answered),
+        in_scope_answered_right=_share(answered & final.is_right, ~is_unknown),
+        options_right=_share(results.is_offered, (actions == "clarify") & ~is_unknown),
+        max_error=results.max_error,
+        answered_within_budget=curve.answered_within(results.max_error),
+        policy=results.policy,
+        per_intent=_per_intent(results),
+        unseen_labels=results.unseen_labels,
     )
 
 
-def _outcome_figures(intent: Label | None, row: list[float]) -> OutcomeFigures:
-    precision, recall, f1, inside = (None if np.isnan(share) else share for share in row[:4])
-    return OutcomeFigures(intent, precision, recall, f1, inside, int(row[4]))
+def _share(holds: Bools, among: Bools) -> float | None:
+    return float(holds[among].mean()) if among.any() else None
+
+
+def _per_intent(results: Results) -> list[OutcomeFigures]:
+    names = [*results.intents, None]
+    table = outcome_table(results.truths, results.outcomes, len(results.intents)).tolist()
+    answered = results.actions == "answer"
+    answers, wrong = (
+        np.bincount(results.outcomes[rows], minlength=len(names)).tolist()
+        for rows in (answered, answered & ~results.final.is_right)
+    )
+    figures = []
+    for name, row, given, missed in zip(names, table, answers, wrong, strict=True):
+        precision, recall, f1, inside = (None if np.isnan(share) else share for share in row[:4])
+        error = missed / given if given else None
+        figures.append(
+            OutcomeFigures(name, precision, recall, f1, inside, int(row[4]), given, error)
+        )
+    return figures

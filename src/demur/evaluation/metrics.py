@@ -36,7 +36,12 @@ def outcome_table(truths: Ints, outcomes: Ints, intent_count: int) -> Floats:
 
 
 def measure(
-    truths: Ints, outcomes: Ints, confidence: Floats, unknown_probability: Floats, intent_count: int
+    truths: Ints,
+    outcomes: Ints,
+    confidence: Floats,
+    unknown_probability: Floats,
+    intent_count: int,
+    bins: int = 15,
 ) -> Figures:
     """Score predictions. As in scikit-learn, an outcome that never occurs is left out of F1."""
     right, is_unknown = truths == outcomes, truths == intent_count
@@ -48,7 +53,7 @@ def measure(
         f1_known=_mean(f1[:-1]),
         f1_unknown=_mean(f1[-1:]),
         auroc=float(roc_auc_score(is_unknown, unknown_probability)) if has_both else None,
-        ece=expected_calibration_error(confidence, right),
+        ece=expected_calibration_error(confidence, right, bins),
         in_scope_accuracy=_mean(right[~is_unknown].astype(float)),
         unknown_recall=_mean(right[is_unknown].astype(float)),
     )

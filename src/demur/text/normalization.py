@@ -11,6 +11,9 @@ MAX_MESSAGE_CHARACTERS = 100_000
 READ_CHARACTERS = 4_000
 """How much of a message is read. That is more than 512 tokens, the most that an encoder takes."""
 
+WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+", regex.VERSION1)
+"""A run of letters, or one Chinese character."""
+
 _STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("‘’‚‛ʼ`´", "'") | dict.fromkeys("“”„‟«»", '"'))
 # Zero-width and direction marks, variation selectors, skin tones and lone surrogates.
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Emoji_Modifier}\p{Cs}]")

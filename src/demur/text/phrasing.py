@@ -8,6 +8,21 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def percent(share: float) -> str:
+    """Give a share that a user chose, with the digits that it has: "10%" or "0.25%"."""
+    return f"{100 * share:.4g}%"
+
+
+def rounded_percent(share: float | None) -> str:
+    """Give a measured share as a percentage, or a dash if there is none."""
+    return "-" if share is None else f"{100 * share:.1f}%"
+
+
+def intent_name(intent: object) -> str:
+    """Give an intent's name, where None is unknown."""
+    return "(unknown)" if intent is None else str(intent)
+
+
 def listing(items: Iterable[object], most: int = 10, separator: str = ", ") -> str:
     """Join the first few items, and say how many more there are."""
     names = [str(item) for item in items]

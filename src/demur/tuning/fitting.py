@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.metrics import f1_score
 
-from demur.arrays import Bools, Floats, softmax
+from demur.arrays import Bools, Floats, Ints, softmax
 from demur.calibration.likelihood import FREE, fit_log_ratio
 from demur.calibration.temperature import fit_temperature
-from demur.detectors.protocol import HeldOut
+from demur.detectors.corpus import Corpus
+from demur.detectors.protocol import HeldOut, Rehearsal
 from demur.detectors.rules import RULES
 from demur.detectors.rules.protocol import Evidence, Judgement, Outputs, Rule
 from demur.detectors.tuned import Tuned
+from demur.encoders.origin import centred_vectors
 from demur.errors import DataError, DemurWarning
 from demur.progress import Progress
 from demur.settings import AUTO, PUBLISHED_METHODS, SMOOTHINGS, Settings
@@ -49,12 +51,28 @@ class Trial:
         # A few rows may by chance be almost alike.
         return float(known.mean()), float(np.sqrt(known.var() + 1 / len(known) ** 2))
 
+    def on_own_scale(self, novelty: Floats) -> Floats:
+        """Turn a slope and an intercept for standard strangeness into those for this trial's."""
+        (slope, intercept), (mean, deviation) = novelty, self.known_scale()
+        return np.array([slope / deviation, intercept - slope * mean / deviation])
+
+    def rehearse(self, temperature: float, novelty: Floats, names: Ints) -> Rehearsal:
+        """Give the validation results. `names` has the model's outcome for each of the trial's."""
+        judgement, (slope, intercept) = self.judgement, self.on_own_scale(novelty)
+        resemblance = softmax(self.outputs.logits / temperature)
+        return Rehearsal(
+            names[self.split.validation.outcomes],
+            names[judgement.outcomes(self.split.intent_count)],
+            resemblance[np.arange(len(resemblance)), judgement.intents],
+            slope * judgement.strangeness + intercept,
+        )
+
 
 def fit_published(
-    split: Split, settings: Settings, school: School, progress: Progress
+    corpus: Corpus, validation: Corpus, settings: Settings, school: School, progress: Progress
 ) -> tuple[Tuned, Network, HeldOut, float | None]:
     """Give the detector, its encoder, its validation results and the smoothing that it used."""
-    fitter = _Fitter(settings, school, progress)
+    split, fitter = Split.of(corpus, validation), _Fitter(settings, school, progress)
     unknowns = int(np.sum(~split.is_known))
     if fitter.method.rule == "lc-val" and not unknowns:
         raise DataError(
@@ -73,24 +91,34 @@ def fit_published(
         probe = fitter.fit(split.showing(shown), alpha)
     logits, truths = trial.outputs.logits[split.is_known], split.validation.outcomes[split.is_known]
     temperature = fit_temperature(logits, truths)
-    detector = Tuned(trial.network.numpy_head, trial.rule, temperature, _fit_novelty(probe, trial))
+    novelty = _fit_novelty(probe)
+    vectors = trial.network.encode([corpus.texts[row] for row in corpus.kept], progress)
+    origin = vectors.mean(axis=0)
+    detector = Tuned(
+        trial.network.numpy_head,
+        trial.rule,
+        temperature,
+        trial.on_own_scale(novelty),
+        origin,
+        centred_vectors(vectors, origin),
+    )
+    learned = np.arange(split.intent_count) if probe is trial else np.flatnonzero(shown)
+    rehearsal = probe.rehearse(temperature, novelty, np.append(learned, split.intent_count))
     candidates = np.broadcast_to(np.arange(split.intent_count), logits.shape)
     accepted = ~trial.judgement.rejected[split.is_known]
-    held_out = HeldOut(truths, candidates, softmax(logits / temperature), accepted)
+    held_out = HeldOut(truths, candidates, softmax(logits / temperature), rehearsal, accepted)
     return detector, trial.network, held_out, None if smoothing is None else alpha
 
 
-def _fit_novelty(probe: Trial, trial: Trial) -> Floats:
-    """Fit on the probe's scale of strangeness, and carry the result over to the trial's."""
+def _fit_novelty(probe: Trial) -> Floats:
+    """Fit on a standard scale of strangeness, so that the result carries over to a like network."""
     mean, deviation = probe.known_scale()
     standard = (probe.judgement.strangeness[:, None] - mean) / deviation
     unknown = ~probe.split.is_known
     evidence = 2 * min(unknown.sum(), (~unknown).sum())
-    slope, intercept = fit_log_ratio(
+    return fit_log_ratio(
         standard, unknown, evidence, _NOVELTY_PRIOR, _NOVELTY_PRIOR_STRENGTH, [(0.1, None), FREE]
     )
-    mean, deviation = trial.known_scale()
-    return np.array([slope / deviation, intercept - slope * mean / deviation])
 
 
 class _Fitter:

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from demur.arrays import Bools, Ints, rank_in_group, stable_hashes
-from demur.detectors.corpus import Corpus
+from demur.detectors.corpus import Corpus, outcome_lots
 from demur.errors import DataError
 
 _ONE_ROW_IN = 7
@@ -65,8 +65,8 @@ class Split:
 
     def intents_to_show(self, seed: int) -> Bools:
         """Draw three quarters of the intents, or all where fewer than two would be left."""
-        lots = np.zeros(self.intent_count, dtype=np.uint64)
-        np.add.at(lots, self.train.outcomes, stable_hashes(self.train.texts, seed))
+        hashes = stable_hashes(self.train.texts, seed)
+        lots = outcome_lots(self.train.outcomes, hashes, self.intent_count)
         # The intent with the most validation rows stays, so that some are left to check on.
         lots[np.bincount(self.validation.outcomes[self.is_known]).argmax()] = np.iinfo(
             np.uint64

@@ -22,7 +22,7 @@ _FILLED_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,9})([0-9]{1,12})["'][^<>]{0,2
 
 def read(source: Source, context: Context) -> Iterator[Example]:
     """Read every sheet that has a header or, if none has, every sheet that is a table."""
-    sheets = _sheets(source)
+    sheets = read_sheets(source)
     headed = {
         name: rows
         for name, rows in sheets.items()
@@ -42,7 +42,8 @@ def read(source: Source, context: Context) -> Iterator[Example]:
             yield replace(example, split=example.split or split)
 
 
-def _sheets(source: Source) -> dict[str, list[Row]]:
+def read_sheets(source: Source) -> dict[str, list[Row]]:
+    """Give the filled rows of each sheet that has any."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     content, sheets = _checked_copy(source), {}

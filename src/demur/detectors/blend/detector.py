@@ -54,6 +54,10 @@ class Blend:
     similarities: Similarities
     head: Head
 
+    @property
+    def example_vectors(self) -> Floats:
+        return self.similarities.neighbours.vectors
+
     def score(self, texts: Sequence[str], vectors: Floats) -> Scores:
         vectors = centred_vectors(vectors, self.origin)
         shortlist, features = self.similarities.compare(vectors, count_ngrams(texts))
@@ -63,7 +67,7 @@ class Blend:
         resemblance[:, :intents] = _UNLISTED_SHARE / np.maximum(unlisted, 1)
         listed = self.head.resemblance(shortlist, features, intents)
         np.put_along_axis(resemblance, shortlist, listed, axis=1)
-        return Scores(resemblance, self.head.novelty(features))
+        return Scores(resemblance, self.head.novelty(features), vectors)
 
     def to_arrays(self) -> Arrays:
         return {"origin": self.origin, **self.similarities.to_arrays(), **vars(self.head)}

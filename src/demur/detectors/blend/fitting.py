@@ -7,7 +7,7 @@ from demur.calibration.likelihood import FREE, NOT_POSITIVE, fit_choice_weights,
 from demur.detectors.blend.detector import Blend, Head, novelty_features
 from demur.detectors.blend.folds import Folds, Trial
 from demur.detectors.corpus import Corpus
-from demur.detectors.protocol import HeldOut
+from demur.detectors.protocol import HeldOut, Rehearsal
 from demur.encoders import Encoder
 from demur.encoders.origin import centred_vectors, find_origin
 from demur.progress import Progress
@@ -31,14 +31,22 @@ def fit_blend(corpus: Corpus, encoder: Encoder, progress: Progress) -> tuple[Ble
     folds = Folds(corpus, centred_vectors(encoder.encode(corpus.texts, progress), origin))
     trial = folds.hold_out_rows(progress)
     intent_weights = fit_intent_weights(corpus, trial)
-    novelty_weights = _fit_novelty_weights(corpus, folds.hide_intents(progress), intent_weights)
-    head = Head(intent_weights, novelty_weights)
+    hidden = folds.hide_intents(progress)
+    head = Head(intent_weights, _fit_novelty_weights(corpus, hidden, intent_weights))
     progress("Fitting", 0, 1)
     similarities, _ = folds.fit(np.ones(len(corpus.texts), dtype=bool))
     progress("Fitting", 1, 1)
     resemblance = head.resemblance(trial.shortlist, trial.features, corpus.intent_count)
-    held_out = HeldOut(corpus.outcomes[trial.rows], trial.shortlist, resemblance)
+    rehearsal = Rehearsal.join([_rehearse(corpus, head, *tried) for tried in hidden])
+    held_out = HeldOut(corpus.outcomes[trial.rows], trial.shortlist, resemblance, rehearsal)
     return Blend(origin, similarities, head), held_out
+
+
+def _rehearse(corpus: Corpus, head: Head, trial: Trial, is_unknown: Bools) -> Rehearsal:
+    resemblance = head.resemblance(trial.shortlist, trial.features, corpus.intent_count)
+    best = np.arange(len(trial.rows)), resemblance.argmax(axis=1)
+    truths = np.where(is_unknown, corpus.intent_count, corpus.outcomes[trial.rows])
+    return Rehearsal(truths, trial.shortlist[best], resemblance[best], head.novelty(trial.features))
 
 
 def fit_intent_weights(corpus: Corpus, trial: Trial) -> Floats:

@@ -60,11 +60,15 @@ class Folds:
         whole = rows.all()
         is_landmark = self._turns[rows] < (MAX_LANDMARKS if whole else _MAX_FOLD_LANDMARKS)
         is_landmark[0] |= not is_landmark.any()
+        _, phrases, copies = np.unique(
+            self.corpus.lots[rows], return_inverse=True, return_counts=True
+        )
         similarities = Similarities.fit(
             self._vectors if whole else self._vectors[rows],
             self._counts if whole else self._counts.take(np.flatnonzero(rows)),
             classes,
             is_landmark,
+            copies[phrases],
             int(np.sum(outcomes < self.corpus.intent_count)),
         )
         return similarities, outcomes

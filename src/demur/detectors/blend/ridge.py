@@ -21,12 +21,19 @@ class KernelRidge:
     """(classes, landmarks)."""
 
     @classmethod
-    def fit(cls, vectors: Floats, classes: Ints, is_landmark: Bools) -> "KernelRidge":
-        """Fit on all rows. With fewer landmarks than rows, this is Nyström's approximation."""
+    def fit(
+        cls, vectors: Floats, classes: Ints, is_landmark: Bools, copies: Ints | int = 1
+    ) -> "KernelRidge":
+        """Fit on all rows. With fewer landmarks than rows, this is Nyström's approximation.
+
+        A text with `copies` under several classes scores 1 for each. If they shared the 1, its
+        rewordings would look unknown.
+        """
         from scipy import linalg
 
         landmarks = vectors[is_landmark]
-        targets = sparse.csr_array((np.ones(len(classes)), classes, np.arange(len(classes) + 1)))
+        heights = np.ones(len(classes)) * copies
+        targets = sparse.csr_array((heights, classes, np.arange(len(classes) + 1)))
         system = _kernel(landmarks, landmarks).astype(np.float64)
         if is_landmark.all():
             system[np.diag_indices_from(system)] += _PENALTY
@@ -51,15 +58,15 @@ def _add_normal_equations(
     """Add kernelᵀ × kernel to the system in place, and give targetsᵀ × kernel."""
     # Single precision is twice as fast, and exact enough once the columns' means are taken out.
     means = _kernel(vectors[:: len(vectors) // 256 + 1], landmarks).mean(axis=0)
-    sums = np.zeros((targets.shape[1], len(landmarks)))
+    sums, residuals = np.zeros((targets.shape[1], len(landmarks))), np.zeros(len(landmarks))
     for start in range(0, len(vectors), _ROWS_PER_ROUND):
         rows = slice(start, start + _ROWS_PER_ROUND)
         kernel = _kernel(vectors[rows], landmarks)
         kernel -= means
         system += kernel.T @ kernel
         sums += targets[rows].T @ kernel
+        residuals += kernel.sum(axis=0, dtype=np.float64)
     exact_means = means.astype(np.float64)
-    residuals = sums.sum(axis=0)
     totals = residuals + len(vectors) * exact_means
     for row, mean, residual in zip(system, exact_means, residuals, strict=True):
         row += mean * totals + residual * exact_means

@@ -8,6 +8,7 @@ from demur.arrays import Arrays, Bools, Floats, Ints, arrays_of, nest, rank_in_g
 from demur.detectors.blend.characters import CharacterIndex
 from demur.detectors.blend.neighbours import Neighbours
 from demur.detectors.blend.ridge import KernelRidge
+from demur.detectors.corpus import MAX_KEPT
 from demur.text.ngrams import NgramCounts
 
 FEATURES = (
@@ -21,9 +22,8 @@ FEATURES = (
     "log size",
     "is unknown",
 )
-# These two bound the cost of a prediction, however large the bot.
+# With MAX_KEPT, this bounds the cost of a prediction, however large the bot.
 SHORTLIST = 16
-MAX_NEIGHBOURS = 800
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,16 @@ class Similarities:
         counts: NgramCounts,
         classes: Ints,
         is_landmark: Bools,
+        copies: Ints,
         intent_count: int,
     ) -> "Similarities":
         """Fit on rows that are sorted by class, and in random order within it."""
-        kept = rank_in_group(classes) < MAX_NEIGHBOURS
+        kept = rank_in_group(classes) < MAX_KEPT
         counts = counts if kept.all() else counts.take(np.flatnonzero(kept))
         return cls(
             Neighbours.fit(vectors, classes, kept, intent_count),
             CharacterIndex.fit(counts, classes[kept]),
-            KernelRidge.fit(vectors, classes, is_landmark),
+            KernelRidge.fit(vectors, classes, is_landmark, copies),
             intent_count,
         )
 

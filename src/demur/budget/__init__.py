@@ -1,0 +1,1 @@
+"""An error budget and a model's track record → the thresholds of its policy."""

@@ -1,0 +1,108 @@
+"""The confidence above which answers keep within a budget: estimated, or guaranteed.
+
+The guarantee is split fixed-sequence testing from Learn then Test (Angelopoulos et al. 2021).
+"""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from demur.arrays import Floats
+from demur.budget.record import TrackRecord
+
+THRESHOLDS = np.concatenate(
+    [np.arange(50, 95) / 100, np.arange(190, 198) / 200, np.arange(990, 1000) / 1000, [0.9999, 1]]
+)
+"""The thresholds that are tried. Under 0.5, an answer would more likely be wrong than right."""
+MAX_SAMPLE_ROWS = 100_000
+# Rows that are imagined at the threshold itself, so that a few lucky ones cannot lower it far.
+_IMAGINED_ROWS = 5
+# Four weights gain little from more rows than this, and the guarantee gains much.
+_MAX_REFIT_ROWS = 500
+_POWER = 0.85
+
+
+def reserved_rows(rows: int) -> int:
+    """Say how many rows of a sample are kept from the refit, for the guarantee."""
+    return max(rows // 2, rows - _MAX_REFIT_ROWS)
+
+
+def estimate_threshold(record: TrackRecord, max_error: float, floor: float = 0) -> float:
+    """Find the lowest threshold that both the mistakes and the probabilities put within budget."""
+    rows, wrong, expected = record.above(THRESHOLDS)
+    # The budget is a ceiling, so the count of mistakes gets one standard error on top.
+    errors = np.maximum(wrong + np.sqrt(wrong), expected) + _IMAGINED_ROWS * (1 - THRESHOLDS)
+    is_within = errors <= max_error * (rows + _IMAGINED_ROWS) + 1e-9
+    return float(THRESHOLDS[is_within & (floor <= THRESHOLDS)][0])
+
+
+def certify_thresholds(
+    record: TrackRecord, max_error: float, confidence: float, sample_rows: int
+) -> Floats:
+    """Give thresholds, highest first, that are all within budget at the stated confidence."""
+    if not record.is_reserved.any():
+        return THRESHOLDS[:0]
+    # The order of the tests is fixed on the other rows, so they need no correction for being many.
+    start = _most_promising(record.where(~record.is_reserved), max_error)[0]
+    rows, wrong, _ = record.where(record.is_reserved).above(THRESHOLDS)
+    doubts = p_values(wrong, rows, max_error, sample_rows / reserved_rows(sample_rows))
+    passed = np.logical_and.accumulate(doubts[start::-1] <= 1 - confidence)
+    certified: Floats = THRESHOLDS[start::-1][passed]
+    return certified
+
+
+def p_values(wrong: Floats, answers: Floats, max_error: float, batch_ratio: float) -> Floats:
+    """Give the chance of so few wrong answers if the budget did not hold.
+
+    The binomial tail covers the long run. The hypergeometric one covers a further batch of
+    `batch_ratio` times as many answers, whose own luck the user will see when checking.
+    """
+    from scipy.stats import binom, hypergeom
+
+    wrong, answers = np.round(wrong), np.round(answers)
+    batch = np.maximum(np.round(answers * batch_ratio), 1)
+    too_many = np.floor(max_error * batch + 1e-9) + 1
+    in_batch = hypergeom.cdf(wrong, answers + batch, wrong + too_many, answers)
+    doubts: Floats = np.fmax(binom.cdf(wrong, answers, max_error), in_batch)
+    return doubts
+
+
+def count_rows_needed(
+    record: TrackRecord, max_error: float, confidence: float, sample_rows: int
+) -> int | None:
+    """Give the size of a like sample that would support a guarantee, or None if none would."""
+    _, answers, error = _most_promising(record, max_error)
+    if error >= max_error or not answers:
+        return None
+    # This sample has just failed, so a slightly larger one is no safe advice.
+    fewest = sample_rows + sample_rows // 2
+    return rows_to_certify(answers / sample_rows, error, max_error, confidence, fewest)
+
+
+def rows_to_certify(
+    answered: float, error: float, max_error: float, confidence: float, fewest: int = 2
+) -> int | None:
+    """Give the rows at which a share of answers with an error rate would pass the test, mostly."""
+    from scipy.stats import binom
+
+    def passes(rows: int) -> bool:
+        answers = np.round([reserved_rows(rows) * answered])
+        wrong = np.nan_to_num(binom.ppf(_POWER, answers, error)) * (error > 0)
+        doubt = p_values(wrong, answers, max_error, rows / reserved_rows(rows))
+        return bool(doubt[0] <= 1 - confidence)
+
+    sizes = sorted({lead * 10**zeros for lead in range(10, 101) for zeros in range(4)})
+    sizes = [size for size in sizes if size >= fewest]
+    place = bisect_left(sizes, True, key=passes)
+    return sizes[place] if place < len(sizes) else None
+
+
+def _most_promising(record: TrackRecord, max_error: float) -> tuple[int, float, float]:
+    """Find the threshold that lies the most standard errors within budget, its rows and error."""
+    rows, wrong, expected = record.above(THRESHOLDS)
+    # The best of many thresholds looks better than it is, so luck may not lower the error.
+    mistakes = np.maximum((wrong + expected) / 2, expected)
+    errors = np.where(rows > 0, mistakes / np.maximum(rows, 1), 1)
+    margins = np.where(rows > 0, (max_error - errors) * np.sqrt(rows), -np.inf)
+    best = int(margins.argmax())
+    return best, float(rows[best]), float(errors[best])

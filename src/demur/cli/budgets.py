@@ -1,0 +1,60 @@
+"""Shares and budgets as people type them."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from demur.errors import DemurError
+from demur.settings import Budget
+
+if TYPE_CHECKING:
+    from demur.model import Model
+
+MaxErrors = Annotated[
+    list[str] | None,
+    Option(
+        "--max-error",
+        metavar="E|INTENT=E",
+        help="The share of answers that may be wrong, in general or for one intent. Repeatable. "
+        "[default: the model's own, at first 0.1]",
+    ),
+]
+_SHARE = re.compile(r"\s*([0-9]*[.,]?[0-9]+(?:e-?[0-9]{1,2})?)\s*(%?)\s*")
+
+
+def parse_share(text: str, option: str, percent_from: float | None = None) -> float:
+    """Read 0.1 or 10%. A bare number above 1 is a percentage if it reaches `percent_from`."""
+    if match := _SHARE.fullmatch(text):
+        number = float(match[1].replace(",", "."))
+        is_percent = match[2] or (percent_from is not None and 1 < number >= percent_from)
+        if (share := number / 100 if is_percent else number) <= 1:
+            return share
+    raise DemurError(
+        f"{option} is {text!r}. Give a share such as 0.1, or a percentage such as 10%."
+    )
+
+
+def parse_budget(entries: Sequence[str] | None, current: Budget | None = None) -> Budget:
+    """Apply the values of --max-error to a budget. `INTENT=none` takes an intent's own away."""
+    current = current or Budget()
+    general, own = current.max_error, {str(name): e for name, e in current.intents.items()}
+    for entry in entries or ():
+        name, _, value = entry.rpartition("=")
+        if not name:
+            general = parse_share(value, "--max-error")
+        elif value.strip().lower() != "none":
+            own[name] = parse_share(value, f"--max-error for {name}")
+        elif own.pop(name, None) is None:
+            raise DemurError(f"The intent {name!r} has no budget of its own to take away.")
+    return Budget(general, own)
+
+
+def load_with_budget(folder: Path, entries: Sequence[str] | None) -> "Model":
+    """Load a model, with the policy for the values of --max-error if there are any."""
+    from demur.storage import load_model
+
+    model = load_model(folder)
+    return model.with_budget(parse_budget(entries, model.policy.budget)) if entries else model

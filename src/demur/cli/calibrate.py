@@ -1,0 +1,64 @@
+"""`demur calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from demur.cli import budgets, options
+from demur.cli.policy import say_policy
+from demur.cli.terminal import note, progress_bar, say
+from demur.settings import DEFAULT_CONFIDENCE
+from demur.text.phrasing import count, rounded_percent
+
+
+def calibrate(
+    model: options.ModelFolder,
+    data: options.Data,
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="MODEL", help="The new folder, or the same one.")
+    ],
+    max_errors: budgets.MaxErrors = None,
+    confidence: Annotated[
+        str, Option(metavar="C", help="The confidence at which the budget is guaranteed.")
+    ] = str(DEFAULT_CONFIDENCE),
+    seed: Annotated[int, Option(metavar="N", help="The seed that splits the sample.")] = 0,
+    as_json: options.AsJson = False,
+    unknown_labels: options.UnknownLabels = None,
+    language: options.Language = None,
+    format: options.Format = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    encoding: options.Encoding = None,
+    split: options.Split = None,
+) -> None:
+    """Fit a model to a labelled sample of real traffic, and guarantee its budget."""
+    from demur import calibrating
+    from demur.assurance import describe_unseen
+    from demur.intents import outcomes_of
+    from demur.storage import check_destination, load_model, save_model
+
+    loaded = load_model(model)
+    budget = budgets.parse_budget(max_errors, loaded.policy.budget)
+    level = budgets.parse_share(confidence, "--confidence", percent_from=50)
+    check_destination(output)
+    read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
+    texts, labels = options.read_for(read, data, [loaded], unknown_labels, split, "dev")
+    truths, unseen = outcomes_of(labels, loaded.intents, loaded.unknown_label)
+    if unseen:
+        note(describe_unseen(unseen, loaded.intents))
+    with progress_bar() as progress:
+        calibrated = calibrating.calibrate(loaded, texts, truths, budget, level, seed, progress)
+    save_model(calibrated, output)
+    if (fitted := calibrated.calibration) and not as_json:
+        say(
+            f"Calibrated on {count(fitted.rows, 'row')}, of which "
+            f"{rounded_percent(fitted.unknown_rate)} are unknown. The temperature is "
+            f"{fitted.correction.temperature:.2f}."
+        )
+        say(
+            f"On rows kept from the fit, ECE went from {rounded_percent(fitted.ece_before)} to "
+            f"{rounded_percent(fitted.ece_after)}."
+        )
+    say_policy(calibrated, as_json, is_fresh=True)
+    (note if as_json else say)(f"Saved the model to {output}")

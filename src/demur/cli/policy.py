@@ -1,0 +1,48 @@
+"""`demur policy`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from demur.cli import budgets, options
+from demur.cli.terminal import note, say
+
+if TYPE_CHECKING:
+    from demur.model import Model
+
+
+def policy(
+    model: options.ModelFolder,
+    max_errors: budgets.MaxErrors = None,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="MODEL", help="Save here. [default: in place]"),
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show a model's error budget, or change it without training again."""
+    from demur.storage import save_model
+
+    loaded = budgets.load_with_budget(model, max_errors)
+    if max_errors or output:
+        save_model(loaded, output or model)
+        note(f"Saved the model to {output or model}")
+    say_policy(loaded, as_json)
+
+
+def say_policy(model: "Model", as_json: bool = False, is_fresh: bool = False) -> None:
+    """Print the policy and what it rests on. `is_fresh` says that it was just calibrated."""
+    from demur.assurance import describe_policy, describe_shortfalls
+    from demur.data.writing import json_line
+
+    if as_json:
+        calibration = model.calibration and asdict(model.calibration)
+        print(json_line({**asdict(model.policy), "calibration": calibration}, indent=2))
+    else:
+        for sentence in describe_policy(model):
+            say(sentence)
+        if model.calibration is None:
+            say("For a guarantee, run `demur calibrate` on a labelled sample of real traffic.")
+    note(*(f"Warning: {sentence}" for sentence in describe_shortfalls(model, is_fresh)))

@@ -1,0 +1,135 @@
+"""Read another classifier's results: a table of label, prediction and confidence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from demur.data.columns import LABEL_NAMES, TEXT_NAMES, matching_columns, numbered_column
+from demur.data.context import Context
+from demur.data.delimited import HEADER_ROWS, Row, read_rows
+from demur.data.examples import Example
+from demur.data.formats.xlsx import read_sheets
+from demur.data.labels import settle_labels
+from demur.data.sources import Source, list_sources
+from demur.data.tables import check_width
+from demur.errors import DataError
+from demur.text.phrasing import listing, quote
+
+_TRUTH_NAMES = (
+    *("label", "truelabel", "trueintent", "expected", "expectedintent", "actual", "actualintent"),
+    *("gold", "goldlabel", "groundtruth", "truth", "true", "ytrue", "target", "inputintent"),
+    *LABEL_NAMES,
+)
+# "intent" comes last: beside a label, it is the prediction, as in what `demur predict` writes.
+_PREDICTION_NAMES = (
+    *("prediction", "predicted", "predictedintent", "predictedlabel", "intentprediction", "pred"),
+    *("ypred", "detectedintent", "matchedintent", "intent"),
+)
+_CONFIDENCE_NAMES = (
+    *("confidence", "intentconfidence", "confidencescore", "conf", "probability", "proba", "prob"),
+    "score",
+)
+_NUMBER = re.compile(r"((?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]{1,3})?)\s*(%?)")
+# Single precision often leaves a softmax a hair above 1.
+_ROUNDING = 1e-4
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One entry a row. None is unknown."""
+
+    labels: list[str | None]
+    predicted: list[str | None]
+    confidence: list[float]
+    texts: list[str] | None
+    notes: list[str]
+
+
+def read_predictions(path: Path, context: Context, unknown_labels: list[str] | None) -> Predictions:
+    """Read a CSV, TSV or Excel table. An empty prediction means unknown."""
+    with ExitStack() as stack:
+        sources, is_collection = list_sources(path, stack)
+        if is_collection:
+            raise DataError(f"{path} is not a table. Give one CSV, TSV or Excel file.")
+        rows = [row for row in _rows(sources[0], context) if "".join(row[1]).strip()]
+    headers = (row for row in rows[:HEADER_ROWS] if _find_columns(row[1], context))
+    if (header := next(headers, None)) is None:
+        line, first = next((row for row in rows if len(row[1]) > 1), (1, []))
+        raise DataError(
+            f"{path}:{line}: cannot find the label, the prediction and the confidence among "
+            f"{listing(map(quote, first)) or 'its columns'}. Head three columns of a CSV file so."
+        )
+    columns, width = _find_columns(header[1], context), len(header[1])
+    table = []
+    for line, cells in rows:
+        place, padded = f"{path}:{line}", cells + [""] * width
+        if line < header[0]:
+            context.skip(place, "above the header")
+        elif cells != header[1]:
+            check_width(cells, width, place)
+            if padded[columns[0]].strip():
+                table.append((place, *(padded[column].strip() for column in columns)))
+            else:
+                context.skip(place, "with no label")
+    if not table:
+        raise DataError(f"{path} has no labelled row under its header.")
+    places, labels, predicted, stated, *texts = zip(*table, strict=True)
+    notes = context.all_notes()
+    written = [Example("", name or None, "", is_unknown=not name) for name in labels + predicted]
+    settled = settle_labels(written, unknown_labels, (), notes).rows
+    names = [None if row.is_unknown else row.label for row in settled]
+    confidence = _shares(stated, places, notes)
+    return Predictions(
+        names[: len(table)], names[len(table) :], confidence, [*texts[0]] if texts else None, notes
+    )
+
+
+def _rows(source: Source, context: Context) -> Iterator[Row]:
+    def is_header(cells: Sequence[str]) -> bool:
+        return bool(_find_columns(cells, context))
+
+    if source.suffix != ".xlsx":
+        return read_rows(context.lines(source), is_header, lambda line: None)
+    sheets = list(read_sheets(source).values())
+    headed = [s for s in sheets if any(is_header(cells) for _, cells in islice(s, HEADER_ROWS))]
+    if len(headed) > 1:
+        raise DataError(f"{source.name} has several sheets of predictions. Save one as CSV.")
+    return iter(next(iter(headed or sheets), []))
+
+
+def _find_columns(cells: Sequence[str], context: Context) -> list[int]:
+    """Give the columns of label, prediction, confidence and perhaps text, or none of them."""
+    found: list[int] = []
+    for usual, chosen in (
+        (_TRUTH_NAMES, context.label_column),
+        (_PREDICTION_NAMES, None),
+        (_CONFIDENCE_NAMES, None),
+        (TEXT_NAMES, context.text_column),
+    ):
+        number = numbered_column(chosen)
+        columns = matching_columns(cells, usual, chosen) if number is None else [number]
+        free = [column for column in columns if column not in found and column < len(cells)]
+        if not free and len(found) < 3:
+            return []
+        found += free[:1]
+    return found
+
+
+def _shares(cells: Sequence[str], places: Sequence[str], notes: list[str]) -> list[float]:
+    """Read 0.93, 0,93 and 93%, and 93 where most of the column is above 1."""
+    numbers = []
+    for cell, place in zip(cells, places, strict=True):
+        if (match := _NUMBER.fullmatch(cell)) is None:
+            raise DataError(f"{place}: the confidence is {quote(cell)}. Give one from 0 to 1.")
+        numbers.append((float(match[1].replace(",", ".")), bool(match[2])))
+    bare = [number for number, has_sign in numbers if not has_sign]
+    if in_percent := 2 * sum(number > 1 + _ROUNDING for number in bare) > len(bare):
+        notes.append("The confidences are read as percentages.")
+    shares = [number / 100 if has_sign or in_percent else number for number, has_sign in numbers]
+    for share, cell, place in zip(shares, cells, places, strict=True):
+        if share > 1 + _ROUNDING:
+            raise DataError(f"{place}: the confidence is {quote(cell)}. Give one from 0 to 1.")
+    return [min(share, 1) for share in shares]

@@ -1,0 +1,184 @@
+"""What a classifier made of each labelled message: all that figures and reports are made from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from demur.arrays import Bools, Floats, Ints
+from demur.assurance import describe_policy
+from demur.calibration.scoring import squared_errors
+from demur.data.predictions import Predictions
+from demur.intents import outcomes_of
+from demur.model import Model, Prediction, Reading
+from demur.policy import Label, Policy
+from demur.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Each message's probabilities at one stage of calibration, in brief."""
+
+    confidence: Floats
+    is_right: Bools
+    truth_probability: Floats
+    squared_error: Floats
+
+    @classmethod
+    def of(cls, prediction: Prediction, truths: Ints) -> "Stage":
+        """Sum up a round of predictions."""
+        table = prediction.probabilities
+        return cls(
+            prediction.confidence,
+            prediction.outcomes == truths,
+            table[np.arange(len(truths)), truths],
+            squared_errors(table, truths),
+        )
+
+    @classmethod
+    def join(cls, rounds: Sequence["Stage"]) -> "Stage":
+        """Put rounds together."""
+        return cls(*map(np.concatenate, zip(*(vars(one).values() for one in rounds), strict=True)))
+
+
+@dataclass(frozen=True)
+class Results:
+    """One entry a message. Outcome K is unknown. What a classifier does not tell is None."""
+
+    intents: Sequence[Label]
+    texts: Sequence[str] | None
+    truths: Ints
+    outcomes: Ints
+    actions: NDArray[np.str_]
+    is_offered: Bools
+    """Whether a clarification offered the right intent."""
+    unknown_score: Floats
+    final: Stage
+    max_error: float
+    policy: Policy | None = None
+    assurances: Sequence[str] = ()
+    before: Stage | None = None
+    before_meaning: str = ""
+    unscaled: Stage | None = None
+    guesses: Ints | None = None
+    """The most probable known intent, whatever the outcome."""
+    vectors: Floats | None = None
+    unseen_labels: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def is_unknown(self) -> Bools:
+        """Which messages are labelled unknown."""
+        return np.asarray(self.truths == len(self.intents))
+
+    @property
+    def is_answerable(self) -> Bools:
+        """Which results name an intent. A model's must also be more likely right than wrong."""
+        is_likely = self.policy is None or self.final.confidence > 0.5
+        return np.asarray((self.outcomes < len(self.intents)) & is_likely)
+
+
+def model_results(
+    model: Model,
+    texts: Sequence[str],
+    labels: Sequence[Label | None],
+    progress: Progress = silent,
+    keep_vectors: bool = False,
+) -> Results:
+    """Run a model. The label None is unknown, and so is any that the model never learned."""
+    truths, unseen = outcomes_of(labels, model.intents, model.unknown_label)
+    names = [*model.intents, None]
+    columns: list[tuple[NDArray[Any], ...]] = []
+    stages: list[list[Stage]] = []
+    done = 0
+    for reading in model.read(texts):
+        rows = slice(done, done := done + len(reading))
+        prediction = model.conclude(reading)
+        decisions = model.decide_on(texts[rows], prediction)
+        offers = zip(truths[rows], decisions, strict=True)
+        columns.append(
+            (
+                prediction.outcomes,
+                np.array([decision.action for decision in decisions]),
+                np.array([names[truth] in decision.options for truth, decision in offers]),
+                prediction.probabilities[:, -1].copy(),
+                prediction.probabilities[:, :-1].argmax(axis=1),
+                reading.vectors[:, : None if keep_vectors else 0].astype(np.float16),
+            )
+        )
+        stages.append([Stage.of(p, truths[rows]) for p in (prediction, *_earlier(model, reading))])
+        progress("Predicting", done, len(texts))
+    outcomes, actions, offered, unknown, guesses, vectors = map(
+        np.concatenate, zip(*columns, strict=True)
+    )
+    final, before, *rest = map(Stage.join, zip(*stages, strict=True))
+    return Results(
+        intents=model.intents,
+        texts=texts,
+        truths=truths,
+        outcomes=outcomes,
+        actions=actions,
+        is_offered=offered,
+        unknown_score=unknown,
+        final=final,
+        max_error=model.policy.max_error,
+        policy=model.policy,
+        assurances=describe_policy(model),
+        before=before,
+        before_meaning=_before_meaning(model),
+        unscaled=[before, *rest][-1] if model.settings.is_published else None,
+        guesses=guesses,
+        vectors=vectors if keep_vectors else None,
+        unseen_labels=unseen,
+    )
+
+
+def _earlier(model: Model, reading: Reading) -> list[Prediction]:
+    """Undo the last step of calibration and then, for a published method, all of them."""
+    trained = replace(model, calibration=None)
+    undone = [] if model.calibration is None else [reading]
+    if reading.unscaled is not None:
+        undone.append(replace(reading, resemblance=reading.unscaled))
+    familiar = np.full(len(reading), -np.inf)
+    undone = undone or [replace(reading, novelty=familiar, is_noise=familiar > 0)]
+    return [trained.conclude(one) for one in undone]
+
+
+def _before_meaning(model: Model) -> str:
+    if model.calibration is not None:
+        return "the model as it was trained, before it was calibrated on real traffic"
+    if model.settings.is_published:
+        return "the network's probabilities without temperature scaling"
+    return (
+        "the probabilities over the taught examples alone, as an ordinary classifier gives them, "
+        "with no allowance for messages that are like none"
+    )
+
+
+def audit_results(predictions: Predictions, threshold: float, max_error: float) -> Results:
+    """Take another classifier's results. It answers with any intent from the threshold up."""
+    intents = sorted({n for n in (*predictions.labels, *predictions.predicted) if n is not None})
+    index_of = {name: index for index, name in enumerate([*intents, None])}
+    truths = np.array([index_of[name] for name in predictions.labels])
+    outcomes = np.array([index_of[name] for name in predictions.predicted])
+    confidence, is_right = np.array(predictions.confidence), truths == outcomes
+    is_named = outcomes < len(intents)
+    # With one confidence a message, the only event that can be scored is "the result is right".
+    stage = Stage(
+        confidence,
+        is_right,
+        np.where(is_right, confidence, 1 - confidence),
+        (confidence - is_right) ** 2,
+    )
+    return Results(
+        intents=intents,
+        texts=predictions.texts,
+        truths=truths,
+        outcomes=outcomes,
+        actions=np.where(is_named & (confidence >= threshold), "answer", "fallback"),
+        is_offered=np.zeros(len(truths), dtype=bool),
+        unknown_score=np.where(is_named, 1 - confidence, 1),
+        final=stage,
+        max_error=max_error,
+    )

@@ -1,0 +1,41 @@
+"""The training examples that lie nearest to a message."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from demur.arrays import Bools, Floats, Ints
+from demur.policy import Label, NearExample
+
+_NEAREST = 3
+
+
+@dataclass(frozen=True)
+class ExampleTexts:
+    """The examples behind a detector's `example_vectors`, as written. Outcome K is unknown."""
+
+    texts: list[str]
+    outcomes: list[int]
+
+    @cached_property
+    def _outcomes(self) -> Ints:
+        return np.array(self.outcomes, dtype=np.intp)
+
+    def nearest(
+        self, cosines: Floats, intents: Sequence[Label], named: Sequence[int], allowed: Bools | None
+    ) -> list[NearExample]:
+        """Give the nearest examples, and the nearest of each intent that the result names."""
+        names = [*intents, None]
+        if allowed is not None:
+            # Of a phrase that stands under several intents, the allowed ones come first.
+            cosines = cosines + 1e-5 * np.append(allowed, False)[self._outcomes]
+        count = min(_NEAREST, len(cosines))
+        rows = set(np.argpartition(cosines, -count)[-count:].tolist())
+        for outcome in named:
+            rows.add(int(np.where(self._outcomes == outcome, cosines, -np.inf).argmax()))
+        return [
+            NearExample(self.texts[row], names[self.outcomes[row]], round(float(cosines[row]), 4))
+            for row in sorted(rows, key=lambda row: (-cosines[row], row))
+        ]

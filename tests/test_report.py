@@ -1,0 +1,133 @@
+import csv
+import json
+import re
+
+import numpy as np
+import pytest
+
+from demur import IntentClassifier, read_examples
+from demur.evaluation.assessment import assess_results
+from demur.evaluation.report.single import write_report
+from demur.evaluation.results import Results, Stage
+from demur.policy import Policy
+from tests.browser import open_page, overflows
+from tests.conftest import TRAVEL, demur
+
+INTENT = "<script>alert('intent')</script>"
+MESSAGE = "hello </td></title></svg><script>alert(1)</script><img src=x onerror=alert(2)> {{ 7*7 }}"
+
+
+@pytest.fixture(scope="module")
+def browser_page():
+    with open_page() as page:
+        yield page
+
+
+@pytest.fixture
+def visit(browser_page):
+    def visit(path):
+        requests = []
+        browser_page.on("request", lambda request: requests.append(request.url))
+        browser_page.set_viewport_size({"width": 1100, "height": 900})
+        browser_page.goto(path.as_uri())
+        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+        assert browser_page.locator("script").count() == 1
+        widths = browser_page.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)")
+        assert min(widths) > 0
+        return browser_page
+
+    return visit
+
+
+@pytest.fixture(scope="module")
+def hostile(travel, tiny_encoder, tmp_path_factory):
+    def renamed(labels):
+        return [INTENT if label == "greet" else label for label in labels]
+
+    folder, test = tmp_path_factory.mktemp("report"), read_examples(TRAVEL / "test.csv")
+    IntentClassifier(tiny_encoder).fit(travel.texts, renamed(travel.labels)).save(folder / "<b>m")
+    rows = [*zip(test.texts, renamed(test.labels), strict=True), (MESSAGE, "deny")]
+    rows += [(f"qqq <script>alert(3)</script> zebra {'!' * n}", "<i>new") for n in range(4)]
+    with (folder / "test.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *rows])
+    return folder / "<b>m", folder / "test.csv"
+
+
+def column(page, table, number):
+    return page.locator(f"#{table} tbody tr:visible td:nth-child({number})").all_text_contents()
+
+
+def test_the_report_shows_the_figures_and_users_text_as_text(hostile, visit, tmp_path):
+    result = demur("evaluate", *hostile, "--json", "--report", tmp_path / "report.html")
+    figures, page = json.loads(result.stdout), visit(tmp_path / "report.html")
+    total, *fates = map(int, re.findall(r"\d+", page.locator(".lead").inner_text()))
+    answered, error = 100 * figures["actions"]["answer"], figures["answer_error"]
+    others = [100 * figures["actions"][action] for action in ("clarify", "fallback")]
+    assert fates == pytest.approx([answered * (1 - error), answered * error, *others], abs=1)
+    assert total == sum(fates) == 100
+    assert "estimate from the training data" in page.locator("#summary").inner_text()
+    assert f"{figures['ece']:.1%}" in page.locator("#calibration tbody tr").first.inner_text()
+    assert page.locator("#calibration img").count() == 6
+    assert INTENT in column(page, "intent-table", 1)
+    assert page.locator("circle").count() == figures["examples"]
+    assert page.locator("circle[fill='#a6a6a6']").count() == figures["unknown_examples"]
+    assert "<script>alert(3)</script>" in page.locator("#themes").inner_text()
+
+    page.get_by_label("Search the mistakes").fill("ONERROR deny")
+    assert column(page, "mistake-table", 1) == [MESSAGE]
+    page.get_by_label("Pick out").select_option(label=INTENT)
+    assert page.locator("circle:not(.faded)").count() == figures["per_intent"][0]["support"]
+    for descending in (False, True):
+        page.locator("#intent-table").get_by_role("button", name="Messages").press("Enter")
+        sizes = list(map(int, column(page, "intent-table", 2)))
+        assert sizes == sorted(
+            (row["support"] for row in figures["per_intent"]), reverse=descending
+        )
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert not overflows(page)
+
+
+def test_the_comparison_has_a_page(hostile, tiny_folder, visit, tmp_path):
+    model, data = hostile
+    demur("compare", model, tiny_folder, "--data", data, "--report", tmp_path / "both.html")
+    page = visit(tmp_path / "both.html")
+    assert column(page, "model-table", 1) == [str(model), str(tiny_folder)]
+    assert "within noise" in page.locator(".lead").inner_text()
+
+
+def test_an_audit_or_a_single_message_has_a_page(write, tiny_folder, visit, tmp_path):
+    audit = write("rasa.csv", "text,label,prediction,confidence\n<b>hi,a,b,1\nyo,a,a,0.5\n")
+    demur("evaluate", "--predictions", audit, "--report", tmp_path / "audit.html")
+    assert column(visit(tmp_path / "audit.html"), "mistake-table", 1) == ["<b>hi"]
+    one = write("one.jsonl", '{"text": "zzzz \\ud800", "label": "oos"}\n')
+    demur("evaluate", tiny_folder, one, "--report", tmp_path / "one.html")
+    assert (
+        "No message was answered" in visit(tmp_path / "one.html").locator("#summary").inner_text()
+    )
+
+
+def test_the_page_stays_small_with_150_intents_and_50_000_rows(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr("demur.evaluation.report.chart._MAX_DOTS", 300)
+    random, rows = np.random.default_rng(0), 50_000
+    truths, confidence = random.integers(151, size=rows), random.uniform(0.2, 1, rows)
+    outcomes = np.where(random.random(rows) < confidence, truths, random.integers(151, size=rows))
+    results = Results(
+        intents=[f"a_long_name_of_intent_{index}" for index in range(150)],
+        texts=[f"message number {row}" for row in range(rows)],
+        truths=truths,
+        outcomes=outcomes,
+        actions=np.where((outcomes < 150) & (confidence > 0.4), "answer", "fallback"),
+        is_offered=np.zeros(rows, dtype=bool),
+        unknown_score=1 - confidence,
+        final=Stage(confidence, truths == outcomes, confidence, confidence),
+        max_error=0.1,
+        policy=Policy(),
+        guesses=outcomes % 150,
+        vectors=random.normal(size=(151, 32))[truths] + random.normal(0, 0.3, (rows, 32)),
+    )
+    write_report(tmp_path / "large.html", "large", results, assess_results(results))
+    assert (tmp_path / "large.html").stat().st_size < 1_000_000
+    page = visit(tmp_path / "large.html")
+    assert [len(column(page, name, 1)) for name in ("intent-table", "mistake-table")] == [151, 1000]
+    assert "over the budget" in page.locator("#summary").inner_text()
+    assert not overflows(page)
