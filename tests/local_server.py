@@ -1,7 +1,7 @@
-"""An HTTP server on loopback that stands in for a download site."""
+"""An HTTP server on loopback that stands in for a download site, or for a Rasa NLU server."""
 
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -23,6 +23,11 @@ def serve(respond):
 
         def do_GET(self):
             self.wfile.write(self.do_HEAD())
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            with suppress(ConnectionError):
+                self.do_GET()
 
         def log_message(self, *arguments):
             pass

@@ -91,7 +91,7 @@ def test_output_keeps_the_other_columns_as_text(model, write, tmp_path):
     demur("predict", model, "--input", source, "--output", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(newline="") as file:
         header, *rows = csv.reader(file)
-    assert header == ["id", "Message", "input_intent", *FIELDS[1:-1]]
+    assert header == ["id", "Message", "input_intent", *FIELDS[1:-1], "error"]
     assert [row[:3] for row in rows] == [
         ["007", "yes", "a"],
         ["-2", "", "b"],
@@ -108,11 +108,11 @@ def test_json_lines_keep_their_keys(model, write, tmp_path):
     assert (second["text"], second["action"]) == ("", "fallback")
 
 
-def test_a_bad_record_is_named_and_leaves_the_old_output(model, write):
+def test_a_file_with_no_good_record_is_refused_and_leaves_the_old_output(model, write):
     output = write("out.csv", "old")
-    source = write("log.jsonl", '{"text": "yes"}\n{"text": "no"\n')
+    source = write("log.jsonl", '{"text": "yes"\n{"body": "no"}\n')
     result = demur("predict", model, "--input", source, "--output", output, status=2)
-    assert "log.jsonl:2: not valid JSON" in result.stderr
+    assert "log.jsonl:1: not valid JSON" in result.stderr
     assert sorted(path.name for path in output.parent.iterdir()) == ["log.jsonl", "out.csv"]
     assert output.read_text() == "old"
 
@@ -181,7 +181,10 @@ def test_a_mistake_gets_status_2_and_its_cause(model, write, tmp_path, arguments
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], {"numpy", "onnxruntime"}), (["predict", "{}", "hi"], {"sklearn", "torch"})],
+    [
+        (["--help"], {"numpy", "onnxruntime"}),
+        (["predict", "{}", "hi"], {"sklearn", "torch", "pyarrow", "fastapi"}),
+    ],
 )
 def test_a_command_imports_only_what_it_needs(model, arguments, unwanted):
     result = demur(

@@ -4,7 +4,12 @@ from importlib.util import find_spec
 
 from demur.errors import DemurError
 
-_MODULES = {"tune": ("torch", "transformers", "onnx"), "parquet": ("pyarrow",)}
+_MODULES = {
+    "tune": ("torch", "transformers", "onnx"),
+    "parquet": ("pyarrow",),
+    "serve": ("fastapi", "uvicorn", "prometheus_client", "httpx"),
+    "ray": ("ray", "pyarrow", "pandas"),
+}
 
 
 def require_extra(extra: str, feature: str) -> None:

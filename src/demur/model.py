@@ -146,8 +146,14 @@ class Model:
         start = 0
         for reading in self.read(texts):
             written = texts[start : (start := start + len(reading))]
-            decisions = self.decide_on(written, self.conclude(reading, allowed), allowed)
-            yield from self._explain(decisions, reading.vectors, allowed) if explain else decisions
+            yield from self.decide_read(written, reading, allowed, explain)
+
+    def decide_read(
+        self, texts: Sequence[str], reading: Reading, allowed: Bools | None, explain: bool
+    ) -> Iterable[Decision]:
+        """Decide on messages that have been read."""
+        decisions = self.decide_on(texts, self.conclude(reading, allowed), allowed)
+        return self._explain(decisions, reading.vectors, allowed) if explain else decisions
 
     def decide_on(
         self, texts: Sequence[str], prediction: Prediction, allowed: Bools | None = None

@@ -36,6 +36,7 @@ _ARRAYS, _WORDS, _TOKENIZER, _GRAPH = _PARTS = (
     "encoder.onnx",
 )
 _EXAMPLES = "training-text.json"
+MODEL_FILES = frozenset({_MANIFEST, _EXAMPLES, *_PARTS})
 _MAX_MANIFEST_BYTES = 50_000_000
 _REMEDY = "Copy the model again, or train it again."
 
@@ -97,7 +98,7 @@ def save_model(model: Model, folder: Path) -> None:
     try:
         with atomic_folder(folder) as draft:
             if folder.exists():
-                _copy_all_but({*parts, _EXAMPLES}, folder, draft)
+                _copy_all_but(MODEL_FILES, folder, draft)
             for name, content in parts.items():
                 (draft / name).write_bytes(content)
     except OSError as error:
@@ -140,6 +141,11 @@ def load_model(folder: Path) -> Model:
             f"{folder} has parts that demur {__version__} does not know ({error!r}). Upgrade "
             "demur, or train the model again."
         ) from error
+
+
+def read_checksum(folder: Path) -> str:
+    """Give what tells a saved model from any other."""
+    return str(_read_manifest(folder)["checksum"])
 
 
 def _policy(saved: dict[str, Any]) -> Policy:

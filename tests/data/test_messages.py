@@ -46,18 +46,45 @@ def test_the_text_column_can_be_chosen():
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "id,body\n1,hi\n", "a.csv:1: cannot tell the text"),
         ("a.csv", "id,text\n1,hi,there\n", "a.csv:2: the row has 3 cells"),
         ("a.jsonl", '{"body": "hi"}', "a.jsonl:1: expected one record a line"),
         ("a.jsonl", '{"text": ["hi"]}', "the text is a list"),
         ("a.jsonl", "[" * 100_000, "nested too deeply"),
         ("a.txt", "hi\n" + "x" * 100_001, "a.txt:2: the text has 100,001 characters"),
+        ("a.txt", "hi\n" + "x" * 25_000_000, "a.txt:2: the line is over"),
+        ("a.txt", b"hi\na\0b", "a.txt:2: there is a NUL"),
+        ("a.csv", b'id,text\n1,"two\nli\xffnes"', "a.csv:3: this is not utf-8"),
+        ("a.jsonl", '{"text": "hi", "a": ' + "[" * 200 + "]" * 200 + "}", "nested too deeply"),
+        ("a.jsonl", '{"text": "cut of', "a.jsonl:1: not valid JSON"),
     ],
-    ids=range(6),
+    ids=range(10),
 )
-def test_a_bad_record_is_placed(name, content, cause):
-    with pytest.raises(DataError, match=cause):
+def test_a_bad_record_is_placed_and_harms_no_other(name, content, cause):
+    ending = {"a.csv": b"9,fine", "a.jsonl": b'"fine"', "a.txt": b"fine"}[name]
+    written = content if isinstance(content, bytes) else content.encode()
+    stream = io.BytesIO(written.removesuffix(b"\n") + b"\n" + ending)
+    *others, bad, last = read_messages(stream, name, [], encoding="utf-8")
+    assert cause in bad.error
+    assert [message.error for message in (*others, last)] == [None] * (len(others) + 1)
+    assert last.text == "fine"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "id,body\n1,hi\n", "cannot tell the text"),
+        ("a.json", '[\n"hi"\n]', "one JSON doc"),
+    ],
+)
+def test_a_file_of_another_layout_is_refused(name, content, cause):
+    with pytest.raises(DataError, match=f"{name}:1: .*{cause}"):
         texts(name, content)
+
+
+@given(st.lists(st.binary(max_size=12).filter(lambda line: not {*line} & {*b"\r\n"})))
+def test_any_bytes_give_a_message_a_line(lines):
+    stream = io.BytesIO(b"".join(line + b"\n" for line in lines))
+    assert len(list(read_messages(stream, "a.txt", [], encoding="utf-8"))) == len(lines)
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\n\ufeff"))))

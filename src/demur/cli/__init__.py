@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 from demur._version import __version__
-from demur.cli import benchmark, calibrate, check, compare, evaluate, policy, predict, study, train
+from demur.cli import (
+    benchmark,
+    calibrate,
+    check,
+    compare,
+    evaluate,
+    policy,
+    predict,
+    serve,
+    study,
+    train,
+)
 from demur.cli.terminal import fail, show_warning
 from demur.errors import DemurError, DemurWarning
 
@@ -29,6 +40,7 @@ for command in (
     calibrate.calibrate,
     policy.policy,
     compare.compare,
+    serve.serve,
     benchmark.benchmark,
     study.study,
 ):

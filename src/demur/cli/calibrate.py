@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from demur.cli import budgets, options
+from demur.budget.parsing import parse_budget, parse_share
+from demur.cli import options
 from demur.cli.policy import say_policy
 from demur.cli.terminal import note, progress_bar, say
 from demur.settings import DEFAULT_CONFIDENCE
@@ -18,7 +19,7 @@ def calibrate(
     output: Annotated[
         Path, Option("-o", "--output", metavar="MODEL", help="The new folder, or the same one.")
     ],
-    max_errors: budgets.MaxErrors = None,
+    max_errors: options.MaxErrors = None,
     confidence: Annotated[
         str, Option(metavar="C", help="The confidence at which the budget is guaranteed.")
     ] = str(DEFAULT_CONFIDENCE),
@@ -39,8 +40,8 @@ def calibrate(
     from demur.storage import check_destination, load_model, save_model
 
     loaded = load_model(model)
-    budget = budgets.parse_budget(max_errors, loaded.policy.budget)
-    level = budgets.parse_share(confidence, "--confidence", percent_from=50)
+    budget = parse_budget(max_errors, loaded.policy.budget)
+    level = parse_share(confidence, "--confidence", percent_from=50)
     check_destination(output)
     read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
     texts, labels = options.read_for(read, data, [loaded], unknown_labels, split, "dev")

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from demur.cli import budgets, options
+from demur.budget.parsing import load_with_budget
+from demur.cli import options
 from demur.cli.terminal import note, progress_bar, say, say_table
 from demur.text.phrasing import count, percent, rounded_percent
 
@@ -24,7 +25,7 @@ def compare(
     as_json: options.AsJson = False,
     report: options.Report = None,
     bins: options.Bins = 15,
-    max_errors: budgets.MaxErrors = None,
+    max_errors: options.MaxErrors = None,
     unknown_labels: options.UnknownLabels = None,
     language: options.Language = None,
     format: options.Format = None,
@@ -39,7 +40,7 @@ def compare(
     from demur.data.writing import json_line
     from demur.evaluation.comparison import compare_models
 
-    loaded = [budgets.load_with_budget(folder, max_errors) for folder in models]
+    loaded = [load_with_budget(folder, max_errors) for folder in models]
     read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
     texts, labels = options.read_for(read, data, loaded, unknown_labels, split)
     with progress_bar() as progress:

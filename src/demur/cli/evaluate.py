@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from demur.cli import budgets, options
+from demur.budget.parsing import load_with_budget, parse_budget, parse_share
+from demur.cli import options
 from demur.cli.gates import apply_gates, parse_gates
 from demur.cli.terminal import note, progress_bar, say, say_table
 from demur.errors import DemurError
@@ -37,7 +38,7 @@ def evaluate(
     as_json: options.AsJson = False,
     report: options.Report = None,
     bins: options.Bins = 15,
-    max_errors: budgets.MaxErrors = None,
+    max_errors: options.MaxErrors = None,
     fail_under: Annotated[
         list[str] | None,
         Option(metavar="X|NAME=X", help="Exit 1 if accuracy, or a named figure, is under this."),
@@ -69,17 +70,17 @@ def evaluate(
     from demur.evaluation.results import audit_results, model_results
 
     if predictions and not model:
-        if (budget := budgets.parse_budget(max_errors)).intents or language or format or split:
+        if (budget := parse_budget(max_errors)).intents or language or format or split:
             raise DemurError(
                 "--predictions takes no --language, --format, --split or budget for one intent."
             )
-        cut = budgets.parse_share(threshold or "0", "--threshold", percent_from=10)
+        cut = parse_share(threshold or "0", "--threshold", percent_from=10)
         context = Context(text_column, label_column, encoding=encoding)
         table = read_predictions(predictions, context, unknown_labels)
         note(*table.notes)
         results, title = audit_results(table, cut, budget.max_error), predictions.name
     elif model and data and not (predictions or threshold):
-        loaded = budgets.load_with_budget(model, max_errors)
+        loaded = load_with_budget(model, max_errors)
         read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
         texts, labels = options.read_for(read, data, [loaded], unknown_labels, split)
         with progress_bar() as progress:

@@ -6,7 +6,7 @@ from typing import Any
 
 from typer import Exit
 
-from demur.cli.budgets import parse_share
+from demur.budget.parsing import parse_share
 from demur.cli.terminal import note
 from demur.errors import DemurError
 from demur.text.phrasing import percent

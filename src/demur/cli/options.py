@@ -19,6 +19,15 @@ Data = Annotated[
     list[Path], Argument(metavar="DATA...", help="Files, folders or zips of labelled messages.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+MaxErrors = Annotated[
+    list[str] | None,
+    Option(
+        "--max-error",
+        metavar="E|INTENT=E",
+        help="The share of answers that may be wrong, in general or for one intent. Repeatable. "
+        "[default: the model's own, at first 0.1]",
+    ),
+]
 Report = Annotated[
     Path | None, Option(metavar="FILE.html", help="Write a page that needs no other file.")
 ]

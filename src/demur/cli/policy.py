@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from demur.cli import budgets, options
+from demur.budget.parsing import load_with_budget
+from demur.cli import options
 from demur.cli.terminal import note, say
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 def policy(
     model: options.ModelFolder,
-    max_errors: budgets.MaxErrors = None,
+    max_errors: options.MaxErrors = None,
     output: Annotated[
         Path | None,
         Option("-o", "--output", metavar="MODEL", help="Save here. [default: in place]"),
@@ -25,7 +26,7 @@ def policy(
     """Show a model's error budget, or change it without training again."""
     from demur.storage import save_model
 
-    loaded = budgets.load_with_budget(model, max_errors)
+    loaded = load_with_budget(model, max_errors)
     if max_errors or output:
         save_model(loaded, output or model)
         note(f"Saved the model to {output or model}")

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from demur.cli import budgets, options
+from demur.budget.parsing import load_with_budget
+from demur.cli import options
 from demur.cli.terminal import note, progress_bar, say
 from demur.errors import DemurError
-from demur.progress import Progress
+from demur.extras import require_extra
 from demur.text.phrasing import count, intent_name
 
 if TYPE_CHECKING:
-    from demur.batch import Result
-    from demur.policy import Decision
+    from demur.archives.deciding import Result
 
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".zip", ".gz")
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".zip")
 
 
 def predict(
@@ -26,11 +26,13 @@ def predict(
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Messages.")] = None,
     input: Annotated[
         Path | None,
-        Option("-i", "--input", metavar="FILE|-", help="Plain text, CSV, TSV or JSON Lines."),
+        Option("-i", "--input", metavar="FILE|-", help="Text, CSV, TSV, JSON Lines or Parquet."),
     ] = None,
     output: Annotated[
         Path | None,
-        Option("-o", "--output", metavar="FILE", help="Write .csv, .tsv, .jsonl or .json."),
+        Option(
+            "-o", "--output", metavar="FILE", help="Write .csv, .tsv, .jsonl, .json or .parquet."
+        ),
     ] = None,
     as_json: options.AsJson = False,
     allow: Annotated[
@@ -38,54 +40,93 @@ def predict(
         Option(metavar="A,B", help="The intents that the dialogue allows now. Repeatable."),
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Show the nearest examples.")] = False,
-    max_errors: budgets.MaxErrors = None,
+    max_errors: options.MaxErrors = None,
+    engine: Annotated[
+        str, Option(metavar="local|ray", help="With ray, --output is a folder of Parquet.")
+    ] = "local",
+    address: Annotated[
+        str | None, Option(metavar="HOST:PORT|auto", help="A Ray cluster. [default: a local Ray]")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", min=1, help="Ray's workers. [default: one a core]")
+    ] = None,
     format: options.Format = None,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Classify messages: arguments, a file, standard input, or what you type at a prompt."""
-    from demur import batch
+    output = None if str(output) == "-" else output
+    _check_files(texts, input, output, as_json)
+    _check_engine(engine, output, as_json, bool(address or workers))
+    from demur.archives.deciding import Decider, full_batches, ready_batches
+    from demur.archives.opening import STANDARD_INPUT, is_parquet, open_source, open_stream
+    from demur.archives.saving import save_results
+    from demur.archives.sources import Tally
     from demur.assurance import describe_policy
     from demur.data.messages import Message, read_messages
-    from demur.data.writing import json_line
 
-    if texts and input:
-        raise DemurError("Give messages or --input, not both.")
-    for path in (input, output):
-        if path and path.suffix.lower() in _OTHER_FORMATS:
-            raise DemurError(f"{path}: predict takes plain text, CSV, TSV and JSON Lines only.")
-    loaded = budgets.load_with_budget(model, max_errors)
+    loaded = load_with_budget(model, max_errors)
     allowed = loaded.allowing(_split_names(allow, loaded.intents) if allow else None)
+    decider = Decider(loaded, allowed, explain)
     if explain:
         loaded.require_examples()
     if max_errors:
         note(*describe_policy(loaded))
+    path, tally, notes = None if str(input) == "-" else input, Tally(), list[str]()
+    reading = notes, format, text_column, encoding
     with ExitStack() as stack:
-        notes: list[str] = []
-        stack.callback(lambda: note(*notes))
-        if texts:
-            batches = batch.full_batches(map(Message.plain, texts))
-        elif input is None and sys.stdin.isatty():
-            batches = ([Message.plain(text)] for text in _prompt())
-        elif input is None or str(input) == "-":
-            # Unbuffered, since a thread that waits in sys.stdin's buffer would block the exit.
-            stream = open(sys.stdin.fileno(), "rb", 0, closefd=False)  # noqa: SIM115
-            messages = read_messages(stream, "standard input", notes, format, text_column, encoding)
-            batches = batch.ready_batches(messages)
-        else:
-            file = stack.enter_context(input.open("rb"))
-            messages = read_messages(file, str(input), notes, format, text_column, encoding)
-            batches = batch.full_batches(messages)
-        results = batch.decide_batches(loaded, batches, allowed, explain)
-        if output and str(output) != "-":
+        stack.callback(lambda: note(*dict.fromkeys(notes)))
+        if not texts and input is None and sys.stdin.isatty():
+            if not output:
+                _say_results(decider.results([Message.plain(text)] for text in _prompt()), as_json)
+                return
+            texts = list(_prompt())
+        if output:
+            source = open_source(path if texts is None else texts, stack, *reading)
             with progress_bar() as progress:
-                batch.save_results(_counted(results, progress, output, notes), output, as_json)
+                if engine == "ray":
+                    from demur.archives.on_ray import save_on_ray
+
+                    save_on_ray(source, decider, output, address, workers, progress)
+                else:
+                    save_results(source, decider, output, as_json, progress)
+            tally = source.tally
+            notes.append(f"Wrote {count(tally.records, 'result')} to {output}")
+        elif texts:
+            _say_results(decider.results(full_batches(map(Message.plain, texts))), as_json)
+        elif is_parquet(path, format) or (path and path.is_file()):
+            source = open_source(path, stack, *reading)
+            _say_results(decider.results(full_batches(source.messages())), as_json)
+            tally = source.tally
         else:
-            for _, decision in results:
-                say(json_line(decision.to_dict()) if as_json else _describe(decision))
-                for example in () if as_json else decision.examples or ():
-                    intent = intent_name(example.intent)
-                    say(f"    {example.similarity:.2f}  {intent:<26}  {example.text}")
+            messages = read_messages(open_stream(path), str(path or STANDARD_INPUT), *reading)
+            _say_results(decider.results(ready_batches(tally.count(messages))), as_json)
+        notes += tally.notes()
+
+
+def _check_files(
+    texts: list[str] | None, input: Path | None, output: Path | None, as_json: bool
+) -> None:
+    if texts and input:
+        raise DemurError("Give messages or --input, not both.")
+    for path, refused in ((input, _OTHER_FORMATS), (output, (*_OTHER_FORMATS, ".gz"))):
+        if path and path.suffix.lower() in refused:
+            raise DemurError(f"{path}: predict takes text, CSV, TSV, JSON Lines and Parquet only.")
+    if output and output.suffix.lower() == ".parquet":
+        require_extra("parquet", f"Writing {output}")
+        if as_json:
+            raise DemurError(f"--json does not go with {output}. Name the file .jsonl.")
+
+
+def _check_engine(engine: str, output: Path | None, as_json: bool, has_ray_options: bool) -> None:
+    if engine not in ("local", "ray"):
+        raise DemurError(f"There is no engine {engine!r}. Choose local or ray.")
+    if engine == "local" and has_ray_options:
+        raise DemurError("--address and --workers are for --engine ray.")
+    if engine == "ray":
+        require_extra("ray", "--engine ray")
+        if not output or as_json or output.suffix.lower() in (".csv", ".tsv", ".jsonl", ".json"):
+            raise DemurError("--engine ray writes Parquet files. Give --output a folder for them.")
 
 
 def _split_names(values: list[str], intents: Iterable[object]) -> list[str]:
@@ -107,19 +148,24 @@ def _prompt() -> Iterator[str]:
     note("")
 
 
-def _counted(
-    results: Iterable["Result"], progress: Progress, output: Path, notes: list[str]
-) -> Iterator["Result"]:
-    done = 0
-    for done, result in enumerate(results, 1):
-        progress("Predicting", done, 0)
-        yield result
-    notes.append(f"Wrote {count(done, 'result')} to {output}")
+def _say_results(results: Iterable["Result"], as_json: bool) -> None:
+    from demur.archives.saving import result_object
+    from demur.data.writing import json_line
+
+    for result in results:
+        for line in [json_line(result_object(result))] if as_json else _describe(result):
+            say(line)
 
 
-def _describe(decision: "Decision") -> str:
+def _describe(result: "Result") -> Iterator[str]:
+    message, decision = result
+    if decision is None:
+        yield f"{'error':<8}  {message.error}"
+        return
     outcome = f"{intent_name(decision.intent)} {decision.confidence:.2f}"
     if decision.action == "clarify":
         offered = (entry for entry in decision.ranking if entry.intent in decision.options)
         outcome = " or ".join(f"{entry.intent} {entry.probability:.2f}" for entry in offered)
-    return f"{decision.action:<8}  {outcome:<26}  {decision.text}".rstrip()
+    yield f"{decision.action:<8}  {outcome:<26}  {decision.text}".rstrip()
+    for example in decision.examples or ():
+        yield f"    {example.similarity:.2f}  {intent_name(example.intent):<26}  {example.text}"

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from demur.cli import budgets, options
+from demur.budget.parsing import parse_budget
+from demur.cli import options
 from demur.cli.policy import say_policy
 from demur.cli.terminal import note, progress_bar, say, say_table
 from demur.settings import AUTO, DEFAULT_METHOD, DEFAULT_UNKNOWN_RATE, METHODS, Settings
@@ -18,7 +19,7 @@ def train(
     encoder: options.EncoderName = None,
     method: Annotated[str, Option(metavar="NAME", help=", ".join(METHODS))] = DEFAULT_METHOD,
     unknown_rate: options.UnknownRate = DEFAULT_UNKNOWN_RATE,
-    max_errors: budgets.MaxErrors = None,
+    max_errors: options.MaxErrors = None,
     seed: Annotated[int, Option(metavar="N", help="The seed of all random choices.")] = 0,
     validation: Annotated[
         list[Path] | None, Option(metavar="DATA", help="Rows for early stopping and thresholds.")
@@ -50,7 +51,7 @@ def train(
 
     tuning = (preset, layers, epochs, batch_size, learning_rate, quick_calibration)
     settings = Settings(method, unknown_rate, seed, options.parse_smoothing(smoothing), *tuning)
-    budget = budgets.parse_budget(max_errors)
+    budget = parse_budget(max_errors)
     check_destination(output)
     read = options.reader(unknown_labels, language, format, text_column, label_column, encoding)
     examples = read(data, split=split)

@@ -17,7 +17,11 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8-sig",
 }
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_SHOWN_CHARACTERS = 200
+_UNDECODED = re.compile("\udcff")
+# Unlike surrogateescape, this marks bad bytes in UTF-16 too.
+_MARK_UNDECODED = "demur.mark"
+codecs.register_error(_MARK_UNDECODED, lambda error: ("\udcff", error.end))
 # Western text has an accent here and there. Any other script is made of such bytes.
 _RUN_OF_HIGH_BYTES = re.compile(rb"[\x80-\xff]{3,}")
 
@@ -67,35 +71,48 @@ def decode_lines(
     encoding: str | None,
     notes: list[str],
     longest: int = MAX_LINE_CHARACTERS,
+    damage: dict[int, str] | None = None,
 ) -> Iterator[str]:
-    """Give a stream's lines, each ending in a line feed whatever the file's line ends are."""
+    """Give a stream's lines, each ending in a line feed whatever the file's line ends are.
+
+    With `damage`, a bad line is patched up and its error is left there under its number.
+    """
     buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
     encoding = encoding or choose_encoding(buffered, name, notes)
     try:
-        text = io.TextIOWrapper(buffered, encoding, errors="surrogateescape")
+        text = io.TextIOWrapper(buffered, encoding, errors=_MARK_UNDECODED)
     except LookupError as error:
         raise DataError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.") from error
-    number = 0
+    undecodable = (
+        f"this is not {encoding.removesuffix('-sig')} text. Save the file as UTF-8, or pass "
+        "--encoding."
+    )
     try:
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
-            if len(line) > longest:
-                raise DataError(f"{name}:{number}: the line is over {longest:,} characters long.")
-            if "\0" in line:
-                raise DataError(
-                    f"{name}:{number}: there is a NUL character, which no text holds. Remove it, "
-                    "or save the file as UTF-8 text."
-                )
-            if _UNDECODED.search(line):
-                number -= 1
-                raise UnicodeError
+            if fault := _fault(line, longest, undecodable):
+                if damage is None:
+                    raise DataError(f"{name}:{number}: {fault}")
+                damage[number], rest = f"{name}:{number}: {fault}", line
+                while len(rest) > longest and not rest.endswith("\n"):
+                    rest = text.readline(longest + 1)
+                line = line[:_SHOWN_CHARACTERS] + "\n" if len(line) > longest else line
+                line = _UNDECODED.sub("\ufffd", line).replace("\0", "\ufffd")
             # Files that were joined end to end have a byte order mark in the middle too.
             yield line.removeprefix("\ufeff")
     except UnicodeError as error:
-        raise DataError(
-            f"{name}:{number + 1}: this is not {encoding.removesuffix('-sig')} text. Save the file "
-            "as UTF-8, or pass --encoding."
-        ) from error
+        raise DataError(f"{name}:1: {undecodable}") from error
     finally:
         # The stream is the caller's to close.
         if not buffered.closed:
             text.detach()
+
+
+def _fault(line: str, longest: int, undecodable: str) -> str | None:
+    if len(line) > longest:
+        return f"the line is over {longest:,} characters long."
+    if "\0" in line:
+        return (
+            "there is a NUL character, which no text holds. Remove it, or save the file as UTF-8 "
+            "text."
+        )
+    return undecodable if not line.isascii() and _UNDECODED.search(line) else None

@@ -1,6 +1,7 @@
 """Text → JSON values, with errors that name the line."""
 
 import json
+import math
 import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ from demur.errors import DataError
 
 Kind = TypeVar("Kind")
 
+MAX_RECORD_DEPTH = 100
 AS_WRITTEN: dict[str, Any] = {"parse_int": str, "parse_float": str}
 """Options that keep a label such as 1.10 from becoming 1.1."""
 
@@ -30,6 +32,28 @@ def parse_json(text: str, name: str, first_line: int = 1, **options: Any) -> Any
         raise DataError(
             f"{name}:{first_line}: the JSON holds a number that is too long."
         ) from error
+
+
+def parse_record(text: str, name: str, line: int = 1) -> Any:
+    """Parse a value that is passed on, and so must be fit to be written as JSON again."""
+    value = parse_json(text, name, line, parse_constant=lambda name: None, parse_float=_finite)
+    level = [value] if text.count("[") + text.count("{") > MAX_RECORD_DEPTH else []
+    for _ in range(MAX_RECORD_DEPTH):
+        if not level:
+            return value
+        parts = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [
+            item
+            for part in parts
+            if not isinstance(part, str)
+            for item in part
+            if isinstance(item, list | dict)
+        ]
+    raise DataError(f"{name}:{line}: the JSON is nested too deeply.")
+
+
+def _finite(written: str) -> float | str:
+    return number if math.isfinite(number := float(written)) else written
 
 
 def parse_json_lines(lines: Iterable[str], name: str, **options: Any) -> Iterator[tuple[int, Any]]:

@@ -1,7 +1,8 @@
 """Stream unlabelled messages from plain text, CSV, TSV or JSON Lines."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import PurePath
 from typing import IO, Any
@@ -9,7 +10,7 @@ from typing import IO, Any
 from demur.data.columns import TEXT_NAMES, matching_columns, numbered_column
 from demur.data.decoding import decode_lines
 from demur.data.delimited import HEADER_ROWS, Row, read_rows
-from demur.data.json_values import parse_json_lines
+from demur.data.json_values import parse_record
 from demur.data.records import find_key, scalar_text
 from demur.data.tables import check_width
 from demur.errors import DataError
@@ -30,6 +31,16 @@ class Message:
 
     text: str
     record: dict[str, Any]
+    error: str | None = None
+    """Why the record cannot be classified."""
+
+    def checked(self, place: str) -> "Message":
+        """Give the message, with an error if it is too long."""
+        try:
+            check_length(self.text, place)
+        except DataError as error:
+            return replace(self, error=self.error or str(error))
+        return self
 
     @classmethod
     def plain(cls, text: str) -> "Message":
@@ -45,13 +56,15 @@ def read_messages(
     text_column: str | None = None,
     encoding: str | None = None,
 ) -> Iterator[Message]:
-    """Give exactly one message for each record, in order, also for an empty text."""
+    """Give exactly one message for each record, in order, also for an empty or a bad one."""
     if format is not None and format not in MESSAGE_FORMATS:
-        raise DataError(f"There is no format {format!r}. Use one of: {', '.join(MESSAGE_FORMATS)}.")
-    lines = decode_lines(stream, name, encoding, notes)
+        known = ", ".join([*MESSAGE_FORMATS, "parquet"])
+        raise DataError(f"There is no format {format!r}. Use one of: {known}.")
+    damage: dict[int, str] = {}
+    lines = decode_lines(stream, name, encoding, notes, damage=damage)
     first = list(islice(lines, 1))
     lines = chain(first, lines)
-    format = format or _BY_SUFFIX.get(PurePath(name).suffix.lower())
+    format = format or _BY_SUFFIX.get(PurePath(name.lower().removesuffix(".gz")).suffix)
     if format is None and (format := _sniff(first, text_column)) == "csv" and not text_column:
         notes.append(f"{name} was read as a table with a header. If not so, pass --format text.")
     numbered: Iterator[tuple[int, Message]]
@@ -62,8 +75,11 @@ def read_messages(
     else:
         numbered = _table_messages(lines, name, text_column, notes)
     for line, message in numbered:
-        check_length(message.text, f"{name}:{line}")
-        yield message
+        # A quoted cell may run over several lines.
+        breaks = sum(str(cell).count("\n") for cell in message.record.values()) if damage else 0
+        span = range(line, line + 1 + breaks * (format != "jsonl"))
+        faults = [damage.pop(number) for number in span if number in damage]
+        yield replace(message, error=faults[0]) if faults else message.checked(f"{name}:{line}")
 
 
 def _sniff(first: list[str], text_column: str | None) -> str:
@@ -82,16 +98,34 @@ def _sniff(first: list[str], text_column: str | None) -> str:
 def _json_messages(
     lines: Iterator[str], name: str, text_column: str | None
 ) -> Iterator[tuple[int, Message]]:
-    for line, record in parse_json_lines(lines, name, parse_constant=lambda constant: None):
-        if isinstance(record, str):
-            yield line, Message.plain(record)
-        elif isinstance(record, dict) and (key := find_key(record, TEXT_NAMES, text_column)):
-            yield line, Message(scalar_text(record[key], f"{name}:{line}", "text"), record)
-        else:
-            raise DataError(
-                f'{name}:{line}: expected one record a line, such as {{"{text_column or "text"}": '
-                '"hello"}. If the key has another name, pass --text-column.'
-            )
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        if number == 1 and line.strip() in ("[", "{"):
+            raise DataError(f"{name}:1: this is one JSON document. Give one record a line.")
+        record = None
+        try:
+            record = parse_record(line.rstrip("\n"), name, number)
+            message = _json_message(record, f"{name}:{number}", text_column)
+        except DataError as error:
+            message = Message("", record if isinstance(record, dict) else {}, str(error))
+        yield number, message
+
+
+def _json_message(record: Any, place: str, text_column: str | None) -> Message:
+    if isinstance(record, str):
+        return Message.plain(record)
+    if isinstance(record, dict) and (key := _text_key(tuple(record), text_column)):
+        return Message(scalar_text(record[key], place, "text"), record)
+    raise DataError(
+        f'{place}: expected one record a line, such as {{"{text_column or "text"}": "hello"}}. If '
+        "the key has another name, pass --text-column."
+    )
+
+
+@lru_cache(maxsize=16)
+def _text_key(keys: tuple[str, ...], text_column: str | None) -> str | None:
+    return find_key(dict.fromkeys(keys), TEXT_NAMES, text_column)
 
 
 def _table_messages(
@@ -129,9 +163,13 @@ def _table_messages(
     for line, cells in rows:
         # An empty line is an empty message only where the message is the whole row.
         if cells != [""] or len(header) == 1:
-            check_width(cells, len(header), f"{name}:{line}")
-            cells = cells + [""] * len(header)
-            yield line, Message(cells[column], dict(zip(header, cells, strict=False)))
+            padded = cells + [""] * len(header)
+            message = Message(padded[column], dict(zip(header, padded, strict=False)))
+            try:
+                check_width(cells, len(header), f"{name}:{line}")
+            except DataError as error:
+                message = replace(message, error=str(error))
+            yield line, message
 
 
 def _distinct(header: Sequence[str]) -> list[str]:

@@ -3,11 +3,9 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import chain
 from typing import IO, Any
-
-from demur.errors import DataError
-from demur.text.phrasing import listing, quote
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?[0-9]+([.,][0-9]+)?")
@@ -21,31 +19,24 @@ def json_line(value: Any, indent: int | None = None) -> str:
     return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which UTF-8 cannot hold."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def spreadsheet_cell(value: Any) -> str:
     """Give a value as a cell that a spreadsheet will not run as a formula."""
     text = value if isinstance(value, str) else "" if value is None else json_line(value)
-    text = text.encode(errors="replace").decode()
+    text = encodable(text)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def write_table(
-    records: Iterable[dict[str, Any]], file: IO[str], delimiter: str, columns: Sequence[str]
+    header: Iterable[str], rows: Iterable[Iterable[Any]], file: IO[str], delimiter: str = ","
 ) -> None:
-    """Write a header and a row a record. `columns` heads a table that has no record."""
+    """Write a header and rows."""
     writer = csv.writer(file, delimiter=delimiter)
-    number = 0
-    for number, record in enumerate(records, 1):
-        if number == 1:
-            columns = list(record)
-            writer.writerow(map(spreadsheet_cell, columns))
-        if new := sorted(record.keys() - set(columns)):
-            raise DataError(
-                f"Record {number} has {listing(map(quote, new))}, which the first record lacks, "
-                "and a table's columns are fixed. Write to a .jsonl file instead."
-            )
-        writer.writerow(spreadsheet_cell(record.get(column)) for column in columns)
-    if not number:
-        writer.writerow(columns)
+    writer.writerows(map(spreadsheet_cell, row) for row in chain([header], rows))
 
 
 def write_json_lines(records: Iterable[dict[str, Any]], file: IO[str]) -> None:

@@ -38,9 +38,8 @@ class ResultLog:
         rows = [{name: _cell({**key, **row}[name]) for name in self._columns} for row in figures]
         self._runs[self._key(key)] = rows
         with atomic_file(self._path) as file:
-            write_table(
-                (row for run in self._runs.values() for row in run), file, ",", self._columns
-            )
+            table = (row.values() for run in self._runs.values() for row in run)
+            write_table(self._columns, table, file)
         return rows
 
     def _key(self, row: Mapping[str, object]) -> tuple[str, ...]:

@@ -3,7 +3,6 @@
 import io
 from base64 import b64encode
 from collections.abc import Callable
-from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from matplotlib.figure import Figure
 
 from demur._version import __version__
 from demur.atomic import atomic_file
+from demur.pages import content_policy
 from demur.text.phrasing import intent_name, rounded_percent
 
 _STYLE = {"axes.spines.top": False, "axes.spines.right": False, "svg.hashsalt": "demur"}
@@ -48,9 +48,12 @@ def write_page(path: Path, template: str, **content: object) -> None:
         (files(__package__) / "templates" / name).read_text("utf-8")
         for name in ("page.js", "page.css")
     )
-    digest = b64encode(sha256(script.encode()).digest()).decode()
     page = environment.get_template(template).render(
-        script=script, style=style, script_digest=digest, version=__version__, **content
+        script=script,
+        style=style,
+        content_policy=content_policy(script),
+        version=__version__,
+        **content,
     )
     with atomic_file(path, binary=True) as file:
         file.write(page.encode(errors="replace"))

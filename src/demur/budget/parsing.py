@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import TYPE_CHECKING
 
 from demur.errors import DemurError
 from demur.settings import Budget
@@ -13,15 +11,6 @@ from demur.settings import Budget
 if TYPE_CHECKING:
     from demur.model import Model
 
-MaxErrors = Annotated[
-    list[str] | None,
-    Option(
-        "--max-error",
-        metavar="E|INTENT=E",
-        help="The share of answers that may be wrong, in general or for one intent. Repeatable. "
-        "[default: the model's own, at first 0.1]",
-    ),
-]
 _SHARE = re.compile(r"\s*([0-9]*[.,]?[0-9]+(?:e-?[0-9]{1,2})?)\s*(%?)\s*")
 
 

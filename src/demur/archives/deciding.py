@@ -1,0 +1,88 @@
+"""Decide on a stream of messages in constant memory."""
+
+import queue
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator, Sequence
+
+from demur.arrays import Bools
+from demur.data.messages import Message
+from demur.model import Model
+from demur.policy import Decision
+
+Result = tuple[Message, Decision | None]
+"""A bad record has no decision."""
+
+MESSAGES_PER_BATCH = 1024
+_CHARACTERS_PER_BATCH = 4_000_000
+_MAX_CACHED_MESSAGES = 20_000
+# Long messages seldom repeat.
+_MAX_CACHED_CHARACTERS = 300
+
+
+class Decider:
+    """A model with a job's options, which remembers its latest decisions."""
+
+    def __init__(self, model: Model, allowed: Bools | None = None, explain: bool = False) -> None:
+        self.model, self.explain, self._allowed = model, explain, allowed
+        self._cache: OrderedDict[str, Decision] = OrderedDict()
+
+    def decide(self, texts: Sequence[str | None]) -> list[Decision | None]:
+        """Give a decision for each text, and None for None."""
+        distinct = dict.fromkeys(text for text in texts if text is not None)
+        decided = {text: self._cache.pop(text) for text in distinct if text in self._cache}
+        fresh = [text for text in distinct if text not in decided]
+        decided.update(
+            zip(fresh, self.model.decide(fresh, self._allowed, self.explain), strict=True)
+        )
+        self._cache.update(
+            pair for pair in decided.items() if len(pair[0]) <= _MAX_CACHED_CHARACTERS
+        )
+        while len(self._cache) > _MAX_CACHED_MESSAGES:
+            self._cache.popitem(last=False)
+        return [None if text is None else decided[text] for text in texts]
+
+    def results(self, batches: Iterable[list[Message]]) -> Iterator[Result]:
+        """Give each message with its decision, in order."""
+        for batch in batches:
+            yield from zip(batch, self.decide(usable_texts(batch)), strict=True)
+
+
+def usable_texts(messages: Iterable[Message]) -> list[str | None]:
+    """Give each message's text, or None for a bad record."""
+    return [None if message.error else message.text for message in messages]
+
+
+def full_batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    """Group the messages of a file."""
+    batch, characters = [], 0
+    for message in messages:
+        batch.append(message)
+        characters += len(message.text)
+        if len(batch) == MESSAGES_PER_BATCH or characters >= _CHARACTERS_PER_BATCH:
+            yield batch
+            batch, characters = [], 0
+    yield from [batch] if batch else []
+
+
+def ready_batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    """Group what has arrived on a pipe, so that a program that waits for its answer gets it."""
+    arrived: queue.Queue[Message | Exception | None] = queue.Queue(MESSAGES_PER_BATCH)
+
+    def receive() -> None:
+        try:
+            for message in messages:
+                arrived.put(message)
+            arrived.put(None)
+        except Exception as error:  # It is raised again below, where the caller can catch it.
+            arrived.put(error)
+
+    threading.Thread(target=receive, daemon=True).start()
+    while True:
+        items = [arrived.get(), *(arrived.get() for _ in range(arrived.qsize()))]
+        if batch := [item for item in items if isinstance(item, Message)]:
+            yield batch
+        if isinstance(items[-1], Exception):
+            raise items[-1]
+        if items[-1] is None:
+            return

@@ -1,0 +1,75 @@
+"""Run a job on this machine, and write the results beside their records."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from demur.archives.columns import ERROR, TABLE_COLUMNS, names_beside
+from demur.archives.deciding import Decider, Result, full_batches, usable_texts
+from demur.archives.sources import Source, check_columns
+from demur.atomic import atomic_file
+from demur.data.writing import write_json_array, write_json_lines, write_table
+from demur.progress import Progress
+
+
+def save_results(
+    source: Source, decider: Decider, path: Path, as_json: bool, progress: Progress
+) -> None:
+    """Write results all at once, in the format that the file's name asks for, by default CSV."""
+    progress("Reading", 0, 0)
+    (records, columns), suffix = source.survey(), path.suffix.lower()
+
+    def counted(batches: Iterable[Any]) -> Iterator[Any]:
+        for batch in batches:
+            yield batch
+            progress("Predicting", source.tally.records, records)
+
+    if suffix == ".parquet":
+        from demur.archives.arrow import decisions_table, join, write_parquet
+
+        tables = (
+            join(table, batch, decisions_table(decider, usable_texts(batch)))
+            for table, batch in counted(source.tables())
+        )
+        write_parquet(tables, path)
+        return
+    results = decider.results(counted(full_batches(source.messages())))
+    with atomic_file(path) as file:
+        if as_json or suffix in (".jsonl", ".ndjson", ".json"):
+            write = write_json_array if suffix == ".json" and not as_json else write_json_lines
+            write(map(_with_record, results), file)
+        else:
+            check_columns(len(columns))
+            taken = [*TABLE_COLUMNS, *["examples"] * decider.explain, ERROR]
+            rows = ([*map(r[0].record.get, columns), *map(_cells(r).get, taken)] for r in results)
+            delimiter = "\t" if suffix in (".tsv", ".tab") else ","
+            write_table([*names_beside(columns, taken), *taken], rows, file, delimiter)
+
+
+def result_object(result: Result) -> dict[str, Any]:
+    """Give the object that `--json` prints. A bad record has nulls, and an error."""
+    message, decision = result
+    if decision is not None:
+        return decision.to_dict()
+    nothing: dict[str, Any] = dict.fromkeys(TABLE_COLUMNS) | {"options": [], "ranking": []}
+    return {"text": message.text, **nothing, ERROR: message.error}
+
+
+def _with_record(result: Result) -> dict[str, Any]:
+    record, content = result[0].record, result_object(result)
+    is_the_text = record.get("text") == content["text"]
+    taken = {*content, ERROR} - ({"text"} if is_the_text else set())
+    return dict(zip(names_beside(record, taken), record.values(), strict=True)) | content
+
+
+def _cells(result: Result) -> dict[str, Any]:
+    if (decision := result[1]) is None:
+        return {ERROR: result[0].error}
+    return {
+        "intent": decision.intent,
+        "confidence": round(decision.confidence, 6),
+        "unknown_probability": round(decision.unknown_probability, 6),
+        "action": decision.action,
+        "options": "|".join(map(str, decision.options)),
+        "examples": decision.examples and decision.to_dict()["examples"],
+    }

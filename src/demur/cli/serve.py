@@ -1,0 +1,44 @@
+"""`demur serve`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from demur.cli import options
+from demur.cli.terminal import note
+from demur.extras import require_extra
+from demur.serving.options import DEFAULT_ENTITIES_TIMEOUT, DEFAULT_MAX_QUEUE, ServerOptions
+
+
+def serve(
+    model: options.ModelFolder,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000,
+    workers: Annotated[int, Option(metavar="N", min=1, max=256, help="Processes.")] = 1,
+    max_errors: options.MaxErrors = None,
+    max_queue: Annotated[
+        int, Option(metavar="N", min=1, help="Requests that a worker holds before it answers 503.")
+    ] = DEFAULT_MAX_QUEUE,
+    log_messages: Annotated[
+        bool, Option("--log-messages", help="Log each message's text and result.")
+    ] = False,
+    unknown_intent: Annotated[
+        str | None, Option(metavar="NAME", help="For Rasa: its intent for unknown messages.")
+    ] = None,
+    entities_from: Annotated[
+        str | None, Option(metavar="URL", help="For Rasa: the NLU server that finds entities.")
+    ] = None,
+    entities_timeout: Annotated[
+        float, Option(metavar="SECONDS", help="How long to wait for the entities.")
+    ] = DEFAULT_ENTITIES_TIMEOUT,
+) -> None:
+    """Serve a model over HTTP, with a playground and Rasa's protocol.
+
+    Set DEMUR_API_KEY to require a key. The model is loaded again when its folder changes.
+    """
+    require_extra("serve", "demur serve")
+    from demur.serving.launch import launch
+
+    rasa = unknown_intent, entities_from, entities_timeout
+    chosen = ServerOptions(str(model), max_errors or [], max_queue, log_messages, *rasa)
+    launch(chosen, host, port, workers, lambda address: note(f"Serving {model} at {address}"))

@@ -1,0 +1,70 @@
+"""The model in service, replaced when its folder changes."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from pathlib import Path
+
+from demur.budget.parsing import load_with_budget
+from demur.model import Model
+from demur.serving import metrics
+from demur.serving.log import log
+from demur.serving.options import ServerOptions
+from demur.storage import MODEL_FILES, read_checksum
+
+_POLL_SECONDS = 0.5
+
+Stamp = frozenset[tuple[str, int, int, int]]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A model, and what tells it from the one before."""
+
+    model: Model
+    checksum: str
+    loaded_at: str
+
+
+class Keeper:
+    """A new model takes over only once it has loaded whole and has answered a message."""
+
+    def __init__(self, options: ServerOptions) -> None:
+        self._folder, self._max_errors = Path(options.model), options.max_errors
+        self._tried = self._stamp()
+        self.current = self._load()
+        self.reload_error: str | None = None
+
+    async def watch(self) -> None:
+        """Look at the folder until cancelled."""
+        seen = self._tried
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            before, seen = seen, await asyncio.to_thread(self._stamp)
+            # A folder that changed since the last look may still be being copied.
+            if seen != self._tried and seen == before:
+                self._tried = seen
+                await self._reload()
+
+    async def _reload(self) -> None:
+        try:
+            self.current, self.reload_error = await asyncio.to_thread(self._load), None
+        except Exception as error:  # Whatever is wrong with the new model, the old one serves on.
+            self.reload_error = str(error)
+            log("reload failed; the old model still serves", cause=self.reload_error)
+        else:
+            log("reloaded", checksum=self.current.checksum)
+        metrics.RELOADS.labels("failure" if self.reload_error else "success").inc()
+
+    def _load(self) -> Loaded:
+        checksum = read_checksum(self._folder)
+        model = load_with_budget(self._folder, self._max_errors)
+        next(model.decide(["hello"]))
+        return Loaded(model, checksum, datetime.now(timezone.utc).isoformat())
+
+    def _stamp(self) -> Stamp:
+        try:
+            states = {f.name: f.stat() for f in self._folder.iterdir() if f.name in MODEL_FILES}
+        except OSError:
+            return frozenset()
+        return frozenset((n, s.st_ino, s.st_size, s.st_ctime_ns) for n, s in states.items())

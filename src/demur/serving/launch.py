@@ -1,0 +1,77 @@
+"""Start uvicorn, after the checks that would otherwise end in its tracebacks."""
+
+import ipaddress
+import os
+import signal
+import socket
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+from demur.budget.parsing import load_with_budget
+from demur.errors import DemurError, DemurWarning
+from demur.parallel import usable_cores
+from demur.serving.options import API_KEY_VARIABLE, ServerOptions, api_key
+
+_SHUTDOWN_SECONDS = 60
+
+
+def launch(
+    options: ServerOptions, host: str, port: int, workers: int, announce: Callable[[str], None]
+) -> None:
+    """Serve until SIGTERM or Ctrl-C, and then finish the requests in flight."""
+    import uvicorn
+
+    has_key = api_key() is not None
+    address, port = _try_address(host, port)
+    if not has_key and not ipaddress.ip_address(address).is_loopback:
+        warnings.warn(
+            f"Anyone who can reach {host} can use this model and read its examples. Set "
+            f"{API_KEY_VARIABLE} to require a key.",
+            DemurWarning,
+            stacklevel=2,
+        )
+    # uvicorn passes the signal on when it has finished, and the default would skip the clean-up.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    with tempfile.TemporaryDirectory(prefix="demur-metrics-") as folder:
+        # The client library reads this when it is imported, and the workers count in its files.
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        from demur.serving.app import create_app
+
+        if workers > 1:
+            load_with_budget(Path(options.model), options.max_errors)
+            os.environ.setdefault("OMP_NUM_THREADS", str(max(1, usable_cores() // workers)))
+            options.export()
+        app = create_app(options) if workers == 1 else f"{create_app.__module__}:create_app"
+        announce(f"http://{f'[{address}]' if ':' in address else address}:{port}")
+        uvicorn.run(
+            app,
+            factory=workers > 1,
+            host=address,
+            port=port,
+            workers=workers,
+            ws="none",
+            lifespan="on",
+            log_level="warning",
+            # Its lines would hold the query, where Rasa's token may stand.
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            # Loading a large model stalls a worker for longer than the default allows.
+            timeout_worker_healthcheck=_SHUTDOWN_SECONDS,
+        )
+
+
+def _try_address(host: str, port: int) -> tuple[str, int]:
+    """Give the address that a host stands for, and a free port in place of 0."""
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        with socket.create_server(address, family=family) as probe:
+            return probe.getsockname()[0], probe.getsockname()[1]
+    except (OSError, UnicodeError) as error:
+        raise DemurError(
+            f"Cannot listen on {host} at port {port}: {error}. Choose another --host or --port."
+        ) from error

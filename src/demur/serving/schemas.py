@@ -1,0 +1,133 @@
+"""The bodies of requests and replies, and the OpenAPI document that describes them."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
+
+from demur.model import Model
+from demur.policy import Label, Policy
+from demur.serving.guard import OPEN_ROUTES, RASA_ROUTE
+from demur.serving.options import MAX_TEXT_CHARACTERS, MAX_TEXTS
+
+_MAX_ALLOWED = 10_000
+# A constraint also makes pydantic refuse lone surrogates.
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
+
+
+class _Question(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    allowed: Annotated[list[Text | int], Field(max_length=_MAX_ALLOWED, fail_fast=True)] | None = (
+        Field(None, description="The intents that the dialogue allows now.")
+    )
+    explain: bool = Field(False, description="Add the nearest training examples.")
+
+
+class OneText(_Question):
+    """One message, which gets one decision."""
+
+    text: Text
+
+
+class ManyTexts(_Question):
+    """Some messages, which get a list of decisions."""
+
+    texts: list[Text] = Field(max_length=MAX_TEXTS, fail_fast=True)
+
+
+def _shape(body: Any) -> str:
+    return "many" if isinstance(body, dict) and "texts" in body else "one"
+
+
+Question = Annotated[
+    Annotated[OneText, Tag("one")] | Annotated[ManyTexts, Tag("many")], Discriminator(_shape)
+]
+
+
+class RasaQuestion(BaseModel):
+    """What a Rasa bot sends."""
+
+    model_config = ConfigDict(strict=True)
+
+    text: Text
+    message_id: Text | None = None
+    token: Text | None = None
+
+
+class RasaIntent(BaseModel):
+    """An intent as Rasa names it."""
+
+    name: str
+    confidence: float
+
+
+class RasaReply(BaseModel):
+    """What a Rasa bot expects."""
+
+    text: str
+    intent: RasaIntent
+    entities: list[dict[str, Any]]
+    intent_ranking: list[RasaIntent]
+    response_selector: dict[str, Any]
+
+
+class ModelDescription(BaseModel):
+    """The model that this worker serves."""
+
+    intents: list[Label]
+    method: str
+    encoder: str
+    policy: Policy
+    calibrated: bool
+    has_examples: bool
+    checksum: str
+    loaded_at: str
+    reload_error: str | None = Field(description="Why the folder's latest model is not serving.")
+    limits: dict[str, int]
+
+
+class Status(BaseModel):
+    """A sign of life."""
+
+    status: str
+
+
+class Refusal(BaseModel):
+    """The cause, and where there is one, the remedy."""
+
+    detail: str
+
+
+def describe_mistakes(errors: Iterable[Any]) -> str:
+    """Word the first validation error, without repeating the user's text."""
+    error = next(iter(errors))
+    if error["type"] == "json_invalid":
+        return f"The body is not valid JSON, at character {error['loc'][-1]}."
+    steps = [str(step)[:40] for step in error["loc"][1:] if step not in ("one", "many")]
+    if not steps:
+        return 'The body must be a JSON object, such as {"text": "hello"}.'
+    return f"{'.'.join(steps[:2])}: {error['msg']}."
+
+
+def specialize(document: dict[str, Any], model: Model, has_key: bool) -> dict[str, Any]:
+    """Add this model's intents and this server's authentication to the OpenAPI document."""
+    document = deepcopy(document)
+    components = document["components"]
+    for body in (OneText, ManyTexts):
+        fields = components["schemas"][body.__name__]["properties"]
+        fields["allowed"]["anyOf"][0]["items"] = {"enum": [*model.intents, model.unknown_label]}
+        if model.examples is None:
+            fields["explain"]["const"] = False
+    if has_key:
+        components["securitySchemes"] = {
+            "bearer": {"type": "http", "scheme": "bearer"},
+            "header": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
+            "token": {"type": "apiKey", "in": "query", "name": "token"},
+        }
+        for path in document["paths"].keys() - OPEN_ROUTES:
+            schemes = ["bearer", "header", "token"][: 3 if path == RASA_ROUTE else 2]
+            for operation in document["paths"][path].values():
+                operation["security"] = [{scheme: []} for scheme in schemes]
+    return document
