@@ -10,11 +10,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from demur.encoders.tokens import Tokens
 from demur.progress import Progress
-from demur.tuning.pretrained import Pretrained
+from demur.tuning.packing import pool_packed
+from demur.tuning.pretrained import Pretrained, half_precision
 
 MAX_CACHE_BYTES = 2_000_000_000
 """Past this, the frozen layers of further texts are computed again each time."""
-_TOKENS_PER_CHUNK = {"cpu": 256, "cuda": 16384, "mps": 4096}
+TOKENS_AT_ONCE = 4096
+"""This bounds the memory that a backward pass needs."""
+_TOKENS_PER_CHUNK = {"cpu": 320, "cuda": 16384, "mps": 4096}
 
 Ids = tuple[int, ...]
 
@@ -29,11 +32,13 @@ class Backbone:
     def __init__(self, pretrained: Pretrained, layers: int, device: torch.device) -> None:
         self.pretrained, self.device = pretrained, device
         self.model = pretrained.model.to(device)
+        self.half = half_precision(device)
         self.tokens = Tokens(pretrained.tokenizer_json, pretrained.max_tokens, pretrained.name)
         stack = _find_layers(self.model)
         # A model that repeats one layer, as ALBERT does, has no top of its own.
         self.top: nn.Module = nn.ModuleList(stack[-layers:]) if stack else self.model
         self._frozen: list[nn.Module] = []
+        self._packs = False
         self._states: dict[Ids, Tensor] = {}
         self._cached_bytes = 0
         self._original = self.weights()
@@ -53,14 +58,12 @@ class Backbone:
         """Give each text's token ids."""
         return [tuple(self.tokens.ids(text)) for text in texts]
 
-    def chunks(self, messages: Sequence[Ids]) -> Iterator[list[int]]:
+    def chunks(self, messages: Sequence[Ids], tokens: int = 0) -> Iterator[list[int]]:
         """Group messages of like length, so that little work is spent on padding."""
         chunk: list[int] = []
+        tokens = max(tokens, _TOKENS_PER_CHUNK[self.device.type])
         for row in sorted(range(len(messages)), key=lambda row: len(messages[row])):
-            if (
-                chunk
-                and (len(chunk) + 1) * len(messages[row]) > _TOKENS_PER_CHUNK[self.device.type]
-            ):
+            if chunk and (len(chunk) + 1) * len(messages[row]) > tokens:
                 yield chunk
                 chunk = []
             chunk.append(row)
@@ -70,7 +73,7 @@ class Backbone:
         """Run the frozen layers on the messages that they have not seen, as far as the cap."""
         missing = [message for message in dict.fromkeys(messages) if message not in self._states]
         done = 0
-        for rows in self.chunks(missing if self._frozen else []):
+        for rows in self.chunks(missing if self._frozen else [], TOKENS_AT_ONCE // 4):
             self._frozen_states([missing[row] for row in rows])
             if missing[rows[-1]] not in self._states:
                 return
@@ -78,7 +81,17 @@ class Backbone:
             progress("Running the frozen layers", done, len(missing))
 
     def pool(self, messages: Sequence[Ids]) -> Tensor:
-        """Give the mean pool of one chunk."""
+        """Give the mean pool of as many messages as fit in memory."""
+        if self._packs:
+            states = self._frozen_states(messages)
+            with self._mixed_precision():
+                return pool_packed(self.top.children(), states, self.device)
+        chunks = list(self.chunks(messages))
+        with self._mixed_precision():
+            pooled = torch.cat([self._pool([messages[row] for row in rows]) for rows in chunks])
+        return pooled[torch.tensor([row for rows in chunks for row in rows]).argsort()]
+
+    def _pool(self, messages: Sequence[Ids]) -> Tensor:
         inputs = self.inputs(messages)
         with self._skipping_frozen(messages):
             states = self.model(**inputs)[0]
@@ -95,8 +108,12 @@ class Backbone:
             "attention_mask": pad_sequence([*map(torch.ones_like, ids)], True).to(self.device),
         }
 
+    def _mixed_precision(self) -> torch.autocast:
+        """Compute in 16 bits where that is faster. Within the context, weights are cast once."""
+        return torch.autocast(self.device.type, self.half, enabled=self.half is not None)
+
     def _enable_cache(self, frozen: list[nn.Module]) -> int:
-        """Skip the frozen layers if that leaves this model's output as it is. Give its width."""
+        """Take the shortcuts that leave this model's output as it is. Give its width."""
         probe = self.tokenize(["a short one", "and a message that is longer than that"])
         outputs: list[Any] = []
         with torch.no_grad():
@@ -108,11 +125,15 @@ class Backbone:
             self._extra_outputs = (
                 outputs[-1][1:] if outputs and type(outputs[-1]) is tuple else None
             )
-            is_faithful = False
-            with suppress(Exception):  # An architecture that passes more than states fails here.
-                is_faithful = torch.allclose(self.pool(probe), expected, atol=0.01, rtol=0.01)
-            self._frozen = frozen if is_faithful else []
+            self._frozen = frozen if self._gives(probe, expected) else []
+            self._packs = bool(self._frozen)
+            self._packs = self._packs and self._gives(probe, expected)
         return int(expected.shape[1])
+
+    def _gives(self, probe: list[Ids], expected: Tensor) -> bool:
+        with suppress(Exception):  # An architecture that passes more than states fails here.
+            return bool((self.pool(probe) - expected).norm() < 0.02 * expected.norm())
+        return False
 
     @contextmanager
     def _skipping_frozen(self, messages: Sequence[Ids]) -> Iterator[None]:
@@ -136,7 +157,8 @@ class Backbone:
         fresh = {}
         if missing := [message for message in messages if message not in self._states]:
             try:
-                with torch.no_grad(), self._frozen[-1].register_forward_hook(stop):
+                hook = self._frozen[-1].register_forward_hook(stop)
+                with hook, torch.no_grad(), self._mixed_precision():
                     self.model(**self.inputs(missing))
             except _ReachedTopError as reached:
                 for message, states in zip(missing, reached.args[0], strict=True):

@@ -11,7 +11,7 @@ from transformers import get_cosine_schedule_with_warmup
 from demur.errors import DemurError
 from demur.progress import Progress
 from demur.settings import Recipe
-from demur.tuning.backbone import Backbone
+from demur.tuning.backbone import TOKENS_AT_ONCE, Backbone
 from demur.tuning.losses import LOSSES, make_head
 from demur.tuning.network import Network, pool_all
 
@@ -63,16 +63,14 @@ def _train(backbone: Backbone, lesson: Lesson, progress: Progress) -> Network:
     ]
     optimizer = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=device.type != "mps")
     schedule = get_cosine_schedule_with_warmup(optimizer, int(_WARMUP_SHARE * steps), steps)
-    is_mixed = device.type == "cuda"
-    scaler = torch.amp.GradScaler(enabled=is_mixed)
+    scaler = torch.amp.GradScaler(enabled=backbone.half == torch.float16)
     parameters = [*backbone.top.parameters(), *head.parameters()]
 
     def step(batch: Sequence[int]) -> None:
         optimizer.zero_grad()
-        for chunk in backbone.chunks([messages[row] for row in batch]):
+        for chunk in backbone.chunks([messages[row] for row in batch], TOKENS_AT_ONCE):
             rows = [batch[place] for place in chunk]
-            with torch.autocast(device.type, torch.float16, enabled=is_mixed):
-                pooled = backbone.pool([messages[row] for row in rows])
+            pooled = backbone.pool([messages[row] for row in rows])
             loss = LOSSES[lesson.loss](head(pooled), outcomes[rows].to(device), lesson.smoothing)
             torch.autograd.backward(scaler.scale(loss * len(rows) / len(batch)))
         scaler.unscale_(optimizer)

@@ -11,7 +11,7 @@ from demur.arrays import Floats
 from demur.detectors.tuned import NetworkHead
 from demur.encoders import Encoder, EncoderSettings
 from demur.progress import Progress, silent
-from demur.tuning.backbone import Backbone, Ids
+from demur.tuning.backbone import TOKENS_AT_ONCE, Backbone, Ids
 from demur.tuning.export import export_graph
 from demur.tuning.losses import Head
 
@@ -20,7 +20,7 @@ def pool_all(backbone: Backbone, messages: Sequence[Ids], progress: Progress = s
     """Give the mean pool of any number of messages, without gradients."""
     pooled, done = torch.zeros(len(messages), backbone.width), 0
     with torch.no_grad():
-        for rows in backbone.chunks(messages):
+        for rows in backbone.chunks(messages, TOKENS_AT_ONCE):
             pooled[rows] = backbone.pool([messages[row] for row in rows]).cpu()
             done += len(rows)
             progress("Embedding", done, len(messages))

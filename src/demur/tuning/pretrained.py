@@ -39,6 +39,14 @@ def choose_device(name: str) -> torch.device:
     return torch.device(usable[0] if name == AUTO else name)
 
 
+def half_precision(device: torch.device) -> torch.dtype | None:
+    """Give the 16-bit type that a device multiplies faster than 32 bits, if it has one."""
+    if device.type == "cuda":
+        return torch.float16
+    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+    return torch.bfloat16 if device.type == "cpu" and has_bfloat16 else None
+
+
 def load_pretrained(name: str) -> Pretrained:
     """Load safetensors weights from a folder or the hub. No code of the model's own is run."""
     folder = Path(name).expanduser()
