@@ -100,7 +100,7 @@ class _Service:
         texts = [question.text] if isinstance(question, schemas.OneText) else question.texts
         allowed = model.allowing(question.allowed)
         decisions = await self._inference.submit(model, texts, allowed, question.explain)
-        self._record(decisions)
+        self._record_soon(decisions)
         results = [decision.to_dict() for decision in decisions]
         return reply(results[0] if isinstance(question, schemas.OneText) else results)
 
@@ -112,7 +112,7 @@ class _Service:
         deciding, entities = self._inference.submit(model, [question.text]), []
         if self._source and RELAYED not in request.headers:
             entities = await self._source.entities(question.text, question.message_id)
-        self._record(decisions := await deciding)
+        self._record_soon(decisions := await deciding)
         answer = rasa.decision_reply(decisions[0], model.intents, self._options.unknown_intent)
         return reply(answer | {"entities": entities})
 
@@ -149,6 +149,10 @@ class _Service:
     async def specification(self, request: Request) -> Response:
         model = self._keeper.current.model
         return reply(schemas.specialize(request.app.openapi(), model, self.key is not None))
+
+    def _record_soon(self, decisions: list[Decision]) -> None:
+        """Let the reply go out first."""
+        asyncio.get_running_loop().call_soon(self._record, decisions)
 
     def _record(self, decisions: list[Decision]) -> None:
         metrics.count_decisions(decisions)

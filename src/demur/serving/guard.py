@@ -1,6 +1,5 @@
 """What every request passes first: the API key, the limit on its body, and the stopwatch."""
 
-import asyncio
 import json
 import time
 from base64 import b64decode
@@ -9,6 +8,7 @@ from contextlib import suppress
 from hmac import compare_digest
 from typing import Any
 
+import anyio
 from starlette.datastructures import Headers, QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -106,22 +106,19 @@ def _rasa_tokens(scope: Scope, body: bytes) -> Iterator[bytes]:
 
 async def _read_body(scope: Scope, receive: Receive, headers: Headers) -> bytes:
     too_large = HTTPException(413, f"The body is over {MAX_BODY_BYTES:,} bytes. Send fewer texts.")
-
-    async def gather() -> bytes:
-        body = bytearray()
-        async for chunk in Request(scope, receive).stream():
-            body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                raise too_large
-        return bytes(body)
-
     if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
+    body = bytearray()
     try:
-        return await asyncio.wait_for(gather(), _BODY_SECONDS)
-    except asyncio.TimeoutError:
+        with anyio.fail_after(_BODY_SECONDS):
+            async for chunk in Request(scope, receive).stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise too_large
+    except TimeoutError:
         message = f"The body took over {_BODY_SECONDS} seconds to arrive."
         raise HTTPException(408, message, {"Connection": "close"}) from None
+    return bytes(body)
 
 
 def _replay(body: bytes, receive: Receive) -> Receive:

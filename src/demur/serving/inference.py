@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from demur.arrays import Bools
 from demur.model import Model, Reading
@@ -63,7 +64,9 @@ class Inference:
     async def work(self) -> None:
         """Decide until cancelled."""
         loop = asyncio.get_running_loop()
-        with ThreadPoolExecutor(1, "inference") as thread:
+        # A round's matrices are small, and BLAS's idle threads spin on the cores that the encoder
+        # and the event loop need next.
+        with ThreadPoolExecutor(1, "inference") as thread, threadpool_limits(1, "blas"):
             while True:
                 await self._arrived.wait()
                 turns = self._next_round()
@@ -110,5 +113,6 @@ def _decide(turns: list[Turn]) -> None:
     model, start = turns[0][0].model, 0
     reading: Reading = next(model.read([text for _, texts in turns for text in texts]))
     for job, texts in turns:
-        own = reading.take(np.arange(start, start := start + len(texts)))
+        rows = np.arange(start, start := start + len(texts))
+        own = reading if len(turns) == 1 else reading.take(rows)
         job.decisions += model.decide_read(texts, own, job.allowed, job.explain)
