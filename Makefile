@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DATA ?= ../shared/data
 
-.PHONY: demo test lint install-check browser
+.PHONY: demo test lint install-check browser bench
 
 demo: .venv/base-installed
 	$(BIN)/demur train examples/travel/train.csv -o model
@@ -20,6 +21,14 @@ lint: .venv/dev-installed
 
 install-check: .venv/dev-installed
 	$(BIN)/python scripts/check_install.py
+
+bench: .venv/dev-installed .venv-peers/installed
+	$(BIN)/python benchmarks/peers/run.py $(DATA)
+
+.venv-peers/installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement $<
+	touch $@
 
 browser:
 	sh scripts/install_browser.sh

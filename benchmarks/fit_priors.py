@@ -13,14 +13,13 @@ from demur.caches import cache_folder
 from demur.calibration.likelihood import fit_choice_weights, fit_log_ratio
 from demur.data import read_examples
 from demur.detectors.blend.detector import novelty_features
-from demur.detectors.blend.fitting import NOVELTY_BOUNDS
 from demur.detectors.blend.folds import Folds
-from demur.detectors.blend.similarities import FEATURES, SHORTLIST
+from demur.detectors.blend.similarities import FEATURES, SHORTLIST, Views
+from demur.detectors.blend.weights import novelty_bounds
 from demur.detectors.corpus import Corpus
 from demur.encoders import load_encoder
 from demur.encoders.cache import CachedEncoder
 from demur.encoders.origin import centred_vectors, find_origin
-from demur.text.ngrams import count_ngrams
 from demur.text.normalization import prepare
 
 SETS = ("banking", "oos", "stackoverflow")
@@ -73,7 +72,8 @@ def fit_novelty_priors(trials, intent_prior):
         rows.append(np.column_stack([best / intents, np.full(len(best), 1 / intents), best]))
     unknown = np.concatenate([np.arange(len(outcomes)) >= KNOWN for _, outcomes in trials])
     zeros = np.zeros(2 * len(FEATURES))
-    weights = fit_log_ratio(np.vstack(rows), unknown, len(unknown), zeros, 2, NOVELTY_BOUNDS * 2)
+    bounds = novelty_bounds(len(FEATURES)) * 2
+    weights = fit_log_ratio(np.vstack(rows), unknown, len(unknown), zeros, 2, bounds)
     return np.split(weights, 2)
 
 
@@ -88,7 +88,7 @@ def main(data):
             folds = Folds(corpus, centred_vectors(encoder.encode(corpus.texts), origin))
             similarities, _ = folds.fit(np.ones(len(corpus.texts), dtype=bool))
             vectors = centred_vectors(encoder.encode(texts), origin)
-            trials.append((similarities.compare(vectors, count_ngrams(texts))[1], outcomes))
+            trials.append((similarities.compare(Views.of(texts, vectors))[1], outcomes))
     intent_prior = fit_intent_prior(trials)
     few, novelty = fit_novelty_priors(trials, intent_prior)
     print("INTENT_PRIOR =", intent_prior.round(1).tolist())

@@ -2,17 +2,19 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.kernel_ridge import KernelRidge as ReferenceRidge
 from sklearn.metrics.pairwise import cosine_similarity, rbf_kernel
 
 from demur import IntentClassifier
 from demur.arrays import unit_rows
-from demur.detectors.blend import similarities
+from demur.detectors.blend import characters, similarities
 from demur.detectors.blend.characters import CharacterIndex, first_variants
 from demur.detectors.blend.neighbours import Neighbours
+from demur.detectors.blend.phrases import PhraseIndex
 from demur.detectors.blend.ridge import KernelRidge
-from demur.text.ngrams import count_ngrams
+from demur.text.ngrams import count_ngrams, count_phrases
 
 RANDOM = np.random.default_rng(0)
 CLASSES = np.repeat([0, 1, 2], [40, 3, 17])
@@ -23,12 +25,16 @@ TEXTS = ["book the flight", "flight to rome", "lost bag", "bag gone gone", "hél
 
 
 def test_ngram_counts_match_scikit_learn():
-    ours = count_ngrams(TEXTS).matrix.toarray()
+    counts = count_ngrams(TEXTS)
+    ours = sparse.csr_array((counts.counts, counts.columns, counts.starts)).toarray()
     theirs = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5)).fit_transform(TEXTS).toarray()
     assert sorted(map(tuple, ours.T)) == sorted(map(tuple, theirs.T))
 
 
-def test_character_similarities_match_scikit_learn():
+@pytest.mark.parametrize(("postings", "lookups"), [(0, 10**6), (10**6, 1)])
+def test_character_similarities_match_scikit_learn(monkeypatch, postings, lookups):
+    monkeypatch.setattr(characters, "_POSTINGS_WORTH_SCIPY", postings)
+    monkeypatch.setattr(characters, "_LOOKUPS_PER_ROUND", lookups)
     classes, queries = np.array([0, 0, 1, 1, 2]), ["the bag", "rome flight", "gone", "book", "to"]
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
     examples, asked = vectorizer.fit_transform(TEXTS).toarray(), vectorizer.transform(queries)
@@ -43,6 +49,22 @@ def test_character_similarities_match_scikit_learn():
     assert strange[0, 1, 0] < 0.8 * ours[0, 1, 0]
 
 
+def test_phrase_evidence_is_a_sum_of_log_ratios():
+    index = PhraseIndex.fit(count_phrases(["lost bag", "bag bag", "book"]), np.array([0, 0, 1]))
+    ours = index.compare(count_phrases(["my bag", "zebra", ""]), np.tile([0, 1], (3, 1)))
+    # Of "my bag", the examples have "bag" and "bag" at the end: each in both rows of class 0.
+    # The pseudocount is 0.1 for a class of the mean size, 1.5.
+    everywhere = (2 + 0.2) / 3
+    nats = 2 * np.log([(2 / 2 + 0.1 / 1.5) / everywhere, (0 / 1 + 0.1 / 1.5) / everywhere])
+    assert ours == pytest.approx(np.array([np.arcsinh(nats / 30), [0, 0], [0, 0]]), abs=1e-6)
+
+
+def test_one_message_scores_as_it_does_in_a_batch(tiny_model, travel):
+    texts = [f"well {text} then" for text in travel.texts[::9]] + ["", "你好", "bag " * 2000]
+    alone = np.vstack([tiny_model.predict_proba([text]) for text in texts])
+    assert alone == pytest.approx(tiny_model.predict_proba(texts), abs=1e-5)
+
+
 def test_variants_of_a_phrase_are_grouped_within_their_intent():
     texts = ["cancel my flight", "void it", "cancel my flight now", "cancel my flight please"]
     assert first_variants(count_ngrams(texts), np.array([0, 0, 0, 1])).tolist() == [0, 1, 0, 3]
@@ -51,6 +73,8 @@ def test_variants_of_a_phrase_are_grouped_within_their_intent():
 def test_neighbours_match_brute_force():
     fitted = Neighbours.fit(VECTORS, CLASSES, np.ones(60, dtype=bool), 3)
     ours = fitted.compare(QUERIES, fitted.whiten(QUERIES), EVERY_CLASS)
+    alone = fitted.compare(QUERIES[:1], fitted.whiten(QUERIES[:1]), EVERY_CLASS[:1])
+    assert alone == pytest.approx(ours[:1], abs=1e-5)
     for label in range(3):
         members = VECTORS[label == CLASSES]
         plain = np.sort(QUERIES @ members.T)

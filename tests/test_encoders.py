@@ -9,8 +9,10 @@ from tokenizers import Tokenizer
 from demur import EncoderError, IntentClassifier
 from demur.arrays import unit_rows
 from demur.encoders import Encoder, load_encoder
+from demur.encoders.bert import graph_weights
 from demur.encoders.cache import CachedEncoder
 from demur.encoders.origin import find_origin
+from demur.encoders.quantization import quantized
 from tests.conftest import TRAVEL, demur
 from tests.local_server import serve
 
@@ -30,6 +32,22 @@ def test_a_vector_does_not_depend_on_its_batch(travel):
     encoder = load_encoder()
     alone = np.vstack([encoder.encode([text]) for text in travel.texts[:20]])
     assert alone == pytest.approx(encoder.encode(travel.texts[:60])[:20], abs=1e-5)
+
+
+def test_eight_bits_keep_the_vectors(travel):
+    texts = [*travel.texts[::4], "", "🙂", "my bag " * 400]
+    small, full = load_encoder(), load_encoder(full_precision=True)
+    assert (small.settings.bits, full.settings.bits) == (8, 32)
+    assert len(small.graph) < len(full.graph) / 2
+    assert np.sum(small.encode(texts) * full.encode(texts), axis=1).min() > 0.98
+
+
+def test_an_encoder_stays_in_full_precision_where_its_twin_would_differ():
+    full = load_encoder(full_precision=True)
+    weights = graph_weights(full.graph)
+    # As in a model that counts its positions from another start.
+    name = "embeddings.position_embeddings.weight"
+    assert quantized(full, weights | {name: weights[name][2:]}) is None
 
 
 def test_the_number_of_cores_moves_no_probability(travel, tiny_encoder, monkeypatch):

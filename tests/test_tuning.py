@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-import transformers
 from matplotlib.image import imread
 from typer.testing import CliRunner
 
@@ -28,6 +27,7 @@ from demur.tuning.network import pool_all
 from demur.tuning.pretrained import choose_device, load_pretrained
 from demur.workbench import Workbench
 from tests.conftest import TRAVEL, demur
+from tests.small_models import write_small_model
 
 INTENTS = ("book_flight", "lost_baggage", "refund_status", "rent_car", "talk_to_agent")
 QUICK = {"epochs": 2, "batch_size": 8}
@@ -51,20 +51,6 @@ def rows(travel):
 @pytest.fixture(scope="module")
 def workbench():
     return Workbench(remember=True)
-
-
-def write_small_model(folder, kind, tiny_encoder):
-    """Save a real architecture with random weights, three layers deep."""
-    tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_file=str(tiny_encoder / "tokenizer.json")
-    )
-    sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
-    sizes |= {"hidden_dim" if kind == "distilbert" else "intermediate_size": 32}
-    config = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **sizes)
-    torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -123,6 +109,17 @@ def test_cached_frozen_layers_change_no_output_and_run_once(tiny_encoder, tmp_pa
         assert calls == []
         pool_all(backbone, backbone.tokenize(["a new message"]))
         assert calls
+
+
+def test_packed_messages_give_the_vectors_of_single_ones(small_bert, travel, monkeypatch):
+    monkeypatch.setattr(backbones, "half_precision", lambda device: None)
+    source = load_pretrained(str(small_bert))
+    backbone = backbones.Backbone(source, 2, torch.device("cpu"))
+    messages = backbone.tokenize([*travel.texts[:50], "my bag " * 40, "a"])
+    with torch.no_grad():
+        expected = torch.cat([source.model(torch.tensor([ids]))[0].mean(dim=1) for ids in messages])
+    assert backbone._packs
+    assert pool_all(backbone, messages) == pytest.approx(expected, abs=2e-3)
 
 
 def test_the_cache_stops_at_its_cap(small_bert, travel, monkeypatch):
@@ -194,7 +191,7 @@ def test_the_command_trains_and_evaluates_a_published_method(small_bert, tmp_pat
 def test_collapsed_boundaries_get_a_warning_with_the_remedy():
     truths, accepted = np.repeat([0, 1], 5), np.arange(10) < 6
     with pytest.warns(DemurWarning, match=r"1 intent have collapsed.*: b\. Lower --smoothing"):
-        warn_of_collapse(HeldOut(truths, truths, truths, accepted), ["a", "b"], "c-adb")
+        warn_of_collapse(HeldOut(truths, truths, truths, None, accepted), ["a", "b"], "c-adb")
 
 
 def test_a_missing_extra_is_named(rows, monkeypatch, small_bert, tmp_path):
@@ -209,7 +206,9 @@ def test_a_missing_extra_is_named(rows, monkeypatch, small_bert, tmp_path):
     ("setting", "cause"),
     [
         ({"method": "adb", "smoothing": 0.5}, "takes no smoothing"),
-        ({"epochs": 3}, "default takes no epochs"),
+        ({"epochs": 3}, "default takes no epochs. Leave it out, add --tune"),
+        ({"method": "adb", "tune": True}, "takes no tune"),
+        ({"tune": True, "smoothing": "auto"}, "a number from 0 to below 1 with --tune"),
         ({"method": "c-lc", "smoothing": 1}, "from 0 to below 1"),
         ({"method": "lc", "layers": 0}, "a whole number from 1"),
         ({"method": "lc", "preset": "fast"}, "cpu or paper"),
@@ -227,8 +226,10 @@ def test_a_device_that_is_missing_is_refused(monkeypatch):
 
 
 def test_a_hub_model_without_onnx_is_exported_to_the_same_vectors():
-    exported = Workbench("sentence-transformers/all-MiniLM-L6-v2").encoder()
-    assert exported.encode(TEXTS) == pytest.approx(load_encoder().encode(TEXTS), abs=1e-4)
+    exported = Workbench("sentence-transformers/all-MiniLM-L6-v2")
+    for is_full in (True, False):
+        expected = load_encoder(full_precision=is_full).encode(TEXTS)
+        assert exported.encoder(is_full).encode(TEXTS) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("language", ["de", "zh", "ar", "en"])

@@ -16,7 +16,8 @@ Arrays = dict[str, NDArray[Any]]
 
 def unit_rows(rows: Floats) -> Floats:
     """Scale each row to length 1. A zero row stays zero."""
-    scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)
+    lengths = np.sqrt((rows * rows).sum(axis=-1, keepdims=True))
+    scaled: Floats = rows / np.maximum(lengths, 1e-12)
     return scaled
 
 
@@ -58,9 +59,16 @@ def stable_hashes(texts: Iterable[str], salt: int = 0) -> NDArray[np.uint64]:
 def find_sorted(keys: Ints, wanted: Ints) -> tuple[Ints, Bools]:
     """Give the position of each wanted value among sorted keys, and whether it is there."""
     if not len(keys):
-        return np.zeros(len(wanted), dtype=np.intp), np.zeros(len(wanted), dtype=bool)
-    positions = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        return np.zeros(wanted.shape, dtype=np.intp), np.zeros(wanted.shape, dtype=bool)
+    positions = keys[:-1].searchsorted(wanted)
     return positions, keys[positions] == wanted
+
+
+def spans(firsts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Join some ranges. Also give where each begins in the result, and where the last ends."""
+    starts = np.zeros(len(sizes) + 1, dtype=np.intp)
+    sizes.cumsum(out=starts[1:])
+    return np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(sizes), starts
 
 
 def rank_in_group(groups: Ints) -> Ints:

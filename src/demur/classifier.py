@@ -46,15 +46,17 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     encoder : a hub name or a folder; by default all-MiniLM-L6-v2, or the preset's encoder
     method : "default", or a published method such as "c-adb", which needs the `tune` extra
+    tune : fine-tune the encoder for the default method as well, which needs the `tune` extra
+    full_precision : keep the default method's encoder in 32 bits, at about half the speed
     unknown_rate : the share of messages expected to fit no intent, above 0 and below 1
     unknown_label : how `fit`, `predict` and `classes_` spell unknown. By default it is "unknown"
         among strings and -1 among integers. `fit` also takes None for it.
     random_state : the seed. The same rows and seed, in any order, give the same model.
-    smoothing : the label smoothing α of a "c-" method, or "auto" to choose it on hidden intents
+    smoothing : the label smoothing α of `tune` or a "c-" method, which also takes "auto"
     preset : "cpu", "paper" or "paper-cpu": the encoder and the training of a published method
-    layers, epochs, batch_size, learning_rate : values in place of the preset's
+    layers, epochs, batch_size, learning_rate : values in place of those of `tune` or the preset
     quick_calibration : train no second network, and leave the probability of unknown rough
-    device : "auto", "cpu", "cuda" or "mps": where a published method trains
+    device : "auto", "cpu", "cuda" or "mps": where a network trains
     max_error : the share of answered messages that may be wrong
     intent_max_errors : that share for intents that have their own, such as {"cancel": 0.02}
     keep_examples : keep the training text in the model, for `decide(explain=True)`
@@ -73,6 +75,8 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         encoder: str | os.PathLike[str] | None = None,
         *,
         method: str = DEFAULT_METHOD,
+        tune: bool = False,
+        full_precision: bool = False,
         unknown_rate: float = DEFAULT_UNKNOWN_RATE,
         unknown_label: Label | None = None,
         random_state: int | None = 0,
@@ -90,6 +94,8 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.encoder = encoder
         self.method = method
+        self.tune = tune
+        self.full_precision = full_precision
         self.unknown_rate = unknown_rate
         self.unknown_label = unknown_label
         self.random_state = random_state

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from demur.errors import DemurError
 
 _MODULES = {
-    "tune": ("torch", "transformers", "onnx"),
+    "tune": ("torch", "transformers"),
     "parquet": ("pyarrow",),
     "serve": ("fastapi", "uvicorn", "prometheus_client", "httpx"),
     "ray": ("ray", "pyarrow", "pandas"),

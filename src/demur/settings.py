@@ -1,7 +1,7 @@
 """The choices that a user makes for training. It imports nothing heavy, for `--help`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -56,6 +56,7 @@ class Recipe:
     """How many times faster than the encoder the new layers learn."""
     fewest_steps: int = 0
     """A small bot passes over its rows several times an epoch, to take this many steps in all."""
+    dropout: bool = True
 
 
 _BERT = "google-bert/bert-base-uncased"
@@ -64,6 +65,8 @@ PRESETS = {
     "paper": Recipe(_BERT, 1, 100, 10, 128, 2e-5),
     "paper-cpu": Recipe(_BERT, 1, 5, 3, 32, 2e-4),
 }
+_TUNE_RECIPE = Recipe(PRESETS["cpu"].encoder, 3, 1, 1, 32, 3e-4, 10, 60, dropout=False)
+_TUNE_SMOOTHING = 0.2
 _OVERRIDES = ("layers", "epochs", "batch_size", "learning_rate")
 
 
@@ -81,6 +84,8 @@ class Settings:
     batch_size: int | None = None
     learning_rate: float | None = None
     quick_calibration: bool = False
+    tune: bool = False
+    full_precision: bool = False
 
     def __post_init__(self) -> None:
         _check("method", self.method, self.method in METHODS, f"one of: {', '.join(METHODS)}")
@@ -97,20 +102,23 @@ class Settings:
         pace = self.learning_rate
         is_pace = pace is None or (isinstance(pace, Real) and 0 < pace < 1)
         _check("learning rate", pace, is_pace, "a number above 0 and below 1, such as 2e-4")
-        for name in self.inapplicable(self.method):
+        for name in self.inapplicable(self.method, self.tune):
             if getattr(self, name) is not None and getattr(self, name) is not False:
-                takers = SMOOTHED_METHODS if name == "smoothing" else PUBLISHED_METHODS
+                takers = [m for m in METHODS if name not in self.inapplicable(m, False)]
+                tuning = "add --tune, " * (name not in self.inapplicable(self.method, True))
                 raise DemurError(
-                    f"The method {self.method} takes no {name.replace('_', ' ')}. Leave it out, or "
-                    f"choose one of: {', '.join(takers)}."
+                    f"The method {self.method} takes no {name.replace('_', ' ')}. Leave it out, "
+                    f"{tuning}or choose one of: {', '.join(takers)}."
                 )
+        is_fixed = not self.tune or alpha != AUTO
+        _check("smoothing", alpha, is_fixed, "a number from 0 to below 1 with --tune")
 
     @staticmethod
-    def inapplicable(method: str) -> list[str]:
+    def inapplicable(method: str, tune: bool) -> list[str]:
         """Name the settings that mean nothing to a method."""
         if method == DEFAULT_METHOD:
-            return [setting.name for setting in fields(Settings)][3:]
-        return [] if method in SMOOTHED_METHODS else ["smoothing"]
+            return ["preset", "quick_calibration", *(() if tune else ("smoothing", *_OVERRIDES))]
+        return ["tune", "full_precision", *(() if method in SMOOTHED_METHODS else ["smoothing"])]
 
     @property
     def is_published(self) -> bool:
@@ -120,15 +128,17 @@ class Settings:
     @property
     def alpha(self) -> float | str | None:
         """The smoothing in force, or None for a method that has none."""
-        if self.smoothing is not None or not self.is_published:
+        if self.smoothing is not None:
             return self.smoothing
+        if not self.is_published:
+            return _TUNE_SMOOTHING if self.tune else None
         return PUBLISHED_METHODS[self.method].smoothing
 
     @property
     def recipe(self) -> Recipe:
         """The preset, with the values that the user chose."""
         chosen = {name: getattr(self, name) for name in _OVERRIDES if getattr(self, name)}
-        return replace(PRESETS[self.preset or "cpu"], **chosen)
+        return replace(_TUNE_RECIPE if self.tune else PRESETS[self.preset or "cpu"], **chosen)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,8 @@ def train(
 
     detector: Detector
     encoder: Embedder
+    smoothing: float | str | None
+    tuning = None
     if settings.is_published:
         school = workbench.school(settings)
         from demur.tuning.fitting import fit_published
@@ -78,10 +81,16 @@ def train(
         fitted = fit_published(corpus, gather(checks), settings, school, progress)
         detector, encoder, held_out, smoothing = fitted
     else:
-        encoder, smoothing = workbench.encoder(), None
-        detector, held_out = fit_blend(corpus, encoder, progress)
+        frozen, tuner = workbench.encoder(settings.full_precision), workbench.tuner(settings)
+        detector, encoder, held_out, tuning = fit_blend(corpus, frozen, progress, tuner)
+        smoothing = settings.alpha if tuning and tuning.kept else None
     advice.warn_of_vocabulary(corpus, encoder.tokens)
     advice.warn_of_collapse(held_out, intents, settings.method)
+    if settings.tune and tuning is None:
+        advice.warn(
+            "Tuning takes three intents or more, with several examples each, so it is left out."
+        )
+    choices = {"smoothing": smoothing, "tuning": tuning and asdict(tuning)}
     return Model(
         intents=intents,
         unknown_label=unknown_label,
@@ -90,7 +99,7 @@ def train(
         lexicon=Lexicon(common_words(corpus.texts), encoder.tokens.count_pieces),
         memory=Memory.of([texts[row] for row in taught], [outcomes[row] for row in taught]),
         detector=detector,
-        summary=_summarize(corpus, held_out, intents) | {"smoothing": smoothing},
+        summary=_summarize(corpus, held_out, intents) | choices,
         record=TrackRecord.of_rehearsal(held_out.rehearsal, len(intents), settings.unknown_rate),
         examples=_as_written(corpus, [texts[row] for row in taught]) if keep_examples else None,
     ).with_budget(budget)

@@ -14,6 +14,7 @@ from demur.settings import AUTO, DEFAULT_ENCODER, PRESETS, Settings
 
 if TYPE_CHECKING:
     from demur.tuning.school import School
+    from demur.tuning.tuner import TopTuner
 
 
 class Workbench:
@@ -27,7 +28,7 @@ class Workbench:
     ) -> None:
         self._name = None if encoder is None else os.fspath(encoder)
         self._device, self._remember = device, remember
-        self._encoder: Encoder | None = None
+        self._encoders: dict[bool, Encoder] = {}
         self._schools: dict[tuple[str, int], School] = {}
 
     def encoder_name(self, settings: Settings) -> str:
@@ -36,20 +37,33 @@ class Workbench:
 
     def load(self, settings: Settings) -> None:
         """Load what a method needs now, so that any download or refusal comes before the work."""
-        _ = self.school(settings) if settings.is_published else self.encoder()
+        if settings.is_published or settings.tune:
+            self.school(settings)
+        if not settings.is_published:
+            self.encoder(settings.full_precision)
 
-    def encoder(self) -> Encoder:
+    def encoder(self, full_precision: bool = False) -> Encoder:
         """Give the frozen encoder on ONNX Runtime."""
-        if self._encoder is None:
-            encoder = load_encoder(self._name or DEFAULT_ENCODER, _export)
-            self._encoder = CachedEncoder(encoder, cache_folder()) if self._remember else encoder
-        return self._encoder
+        if full_precision not in self._encoders:
+            encoder = load_encoder(self._name or DEFAULT_ENCODER, _export, full_precision)
+            encoder = CachedEncoder(encoder, cache_folder()) if self._remember else encoder
+            self._encoders = {full_precision: encoder}
+        return self._encoders[full_precision]
+
+    def tuner(self, settings: Settings) -> "TopTuner | None":
+        """Give what tunes the encoder for the default method, if the settings ask for it."""
+        if not settings.tune:
+            return None
+        school = self.school(settings)
+        from demur.tuning.tuner import TopTuner
+
+        return TopTuner(school, settings, self.encoder(settings.full_precision))
 
     def school(self, settings: Settings) -> "School":
         """Give the encoder in PyTorch, ready to train as the settings say."""
         key = self.encoder_name(settings), settings.recipe.layers
         if key not in self._schools:
-            require_extra("tune", f"The method {settings.method}")
+            require_extra("tune", "--tune" if settings.tune else f"The method {settings.method}")
             from demur.tuning.backbone import Backbone
             from demur.tuning.pretrained import choose_device, load_pretrained
             from demur.tuning.school import School

@@ -8,8 +8,8 @@ import numpy as np
 from demur.arrays import Bools, Floats, softmax
 from demur.checking.findings import Finding
 from demur.data import Examples
-from demur.detectors.blend.fitting import INTENT_PRIOR, fit_intent_weights
 from demur.detectors.blend.folds import Folds, Trial
+from demur.detectors.blend.weights import INTENT_PRIOR, fit_intent_weights
 from demur.detectors.corpus import Corpus
 from demur.encoders import Encoder
 from demur.encoders.origin import centred_vectors, find_origin

@@ -33,7 +33,11 @@ def benchmark(
         Path, Option("-o", "--output", metavar="FILE", help="A row a run. Runs in it are skipped.")
     ] = Path("results/benchmark.csv"),
     encoder: options.EncoderName = None,
-    smoothing: Annotated[str | None, Option(metavar="A,B|auto", help="For the c- methods.")] = None,
+    tune: options.Tune = False,
+    full_precision: options.FullPrecision = False,
+    smoothing: Annotated[
+        str | None, Option(metavar="A,B|auto", help="For --tune and the c- methods.")
+    ] = None,
     preset: options.Preset = None,
     layers: options.Layers = None,
     epochs: options.Epochs = None,
@@ -52,6 +56,8 @@ def benchmark(
         methods,
         smoothing,
         unknown_rate=unknown_rate,
+        tune=tune,
+        full_precision=full_precision,
         preset=preset,
         layers=layers,
         epochs=epochs,

@@ -55,7 +55,7 @@ def settings_by_seed(
 
     def settings(seed: int, method: str, alpha: float | str | None) -> Settings:
         given: dict[str, Any] = shared | {"smoothing": alpha}
-        unused = Settings.inapplicable(method)
+        unused = Settings.inapplicable(method, given.get("tune", False))
         return Settings(method, seed=seed, **{k: v for k, v in given.items() if k not in unused})
 
     drawn = dict.fromkeys(seed for span in parse_list(seeds, "--seeds", _span) for seed in span)

@@ -69,8 +69,15 @@ UnknownRate = Annotated[
     float, Option(metavar="R", help="The share of messages expected to fit no intent.")
 ]
 
+Tune = Annotated[
+    bool, Option("--tune", help="Fine-tune the encoder as well. It needs the extra `tune`.")
+]
+FullPrecision = Annotated[
+    bool, Option("--full-precision", help="Keep the encoder in 32 bits, at about half the speed.")
+]
+
 Smoothing = Annotated[
-    str | None, Option(metavar="A|auto", help="The label smoothing of c-lc, c-lc-val and c-adb.")
+    str | None, Option(metavar="A|auto", help="The label smoothing of --tune and the c- methods.")
 ]
 Preset = Annotated[
     str | None, Option(metavar="|".join(PRESETS), help="How a published method trains.")
@@ -82,7 +89,7 @@ LearningRate = Annotated[float | None, Option(metavar="R", help="The top layers'
 QuickCalibration = Annotated[
     bool, Option("--quick-calibration", help="Train no second network: P(unknown) is rough.")
 ]
-Device = Annotated[str, Option(metavar="|".join(DEVICES), help="Where a published method trains.")]
+Device = Annotated[str, Option(metavar="|".join(DEVICES), help="Where a network trains.")]
 
 
 def parse_smoothing(text: str | None) -> float | str | None:

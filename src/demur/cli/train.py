@@ -17,6 +17,8 @@ def train(
     data: options.Data,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model's folder.")],
     encoder: options.EncoderName = None,
+    tune: options.Tune = False,
+    full_precision: options.FullPrecision = False,
     method: Annotated[str, Option(metavar="NAME", help=", ".join(METHODS))] = DEFAULT_METHOD,
     unknown_rate: options.UnknownRate = DEFAULT_UNKNOWN_RATE,
     max_errors: options.MaxErrors = None,
@@ -49,7 +51,16 @@ def train(
     from demur.storage import check_destination, save_model
     from demur.workbench import Workbench
 
-    tuning = (preset, layers, epochs, batch_size, learning_rate, quick_calibration)
+    tuning = (
+        preset,
+        layers,
+        epochs,
+        batch_size,
+        learning_rate,
+        quick_calibration,
+        tune,
+        full_precision,
+    )
     settings = Settings(method, unknown_rate, seed, options.parse_smoothing(smoothing), *tuning)
     budget = parse_budget(max_errors)
     check_destination(output)
@@ -96,6 +107,11 @@ def _say_summary(summary: dict[str, Any], intents: int, settings: Settings) -> N
         f"{rounded_percent(summary['accuracy'])}, ECE {rounded_percent(summary['ece'])}, "
         f"in telling the intents apart on {count(summary['held_out'], 'held-out example')}."
     )
+    if tuning := summary["tuning"]:
+        before, after = (rounded_percent(tuning[f"{kind}_error"]) for kind in ("frozen", "tuned"))
+        say(f"That is untuned. On hidden intents, tuning took the errors from {before} to {after}.")
+        if not tuning["kept"]:
+            say("That is no sure gain, so the model keeps the faster, untuned encoder.")
     if summary["inside_boundary"] is not None:
         say(f"{rounded_percent(summary['inside_boundary'])} of them lie inside a boundary.")
     if summary["weakest"]:

@@ -2,25 +2,35 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from demur.arrays import Floats, unit_rows
+from demur.arrays import Floats, Ints, unit_rows
 from demur.encoders.pooling import POOLINGS
 from demur.encoders.tokens import Tokens
 from demur.errors import EncoderError
 from demur.parallel import in_threads, usable_cores
 from demur.progress import Progress, silent
 
+TUNED_OUTPUT = "tuned_hidden_state"
+"""A graph with this output has tuned layers beside its own. Their mean pool ends each vector."""
 # Larger batches fall out of the processor's cache and are no faster.
 _TOKENS_PER_BATCH = 512
 _MESSAGES_PER_ROUND = 4096
 # From this many messages on, opening a second session pays.
 _BULK_MESSAGES = 200
+# On a CPU, these fused kernels take two to four times as long as their parts.
+_SLOWER_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]
+_INPUTS: dict[str, Callable[[Ints], Ints]] = {
+    "input_ids": np.asarray,
+    "attention_mask": np.ones_like,
+    "token_type_ids": np.zeros_like,
+    "position_ids": lambda ids: np.indices(ids.shape)[1],
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,7 @@ class EncoderSettings:
     pooling: tuple[str, ...] = ("mean",)
     max_tokens: int = 256
     unit_length: bool = True
+    bits: int = 32
 
 
 class Encoder:
@@ -56,7 +67,8 @@ class Encoder:
         outputs = [tensor.name for tensor in self._session.get_outputs()]
         # A graph with this output has the model's own pooling and dense layers built in.
         self.pools_itself = "sentence_embedding" in outputs
-        self._output = "sentence_embedding" if self.pools_itself else outputs[0]
+        self._outputs = ["sentence_embedding" if self.pools_itself else outputs[0]]
+        self._outputs += [TUNED_OUTPUT] if TUNED_OUTPUT in outputs else []
 
     def _open_session(self, threads: int) -> Any:
         import onnxruntime
@@ -66,7 +78,9 @@ class Encoder:
         # Idle threads that spin would take the cores from NumPy, which runs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
-            return onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+            return onnxruntime.InferenceSession(
+                self.graph, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
+            )
         except Exception as error:  # The library raises bare Exception subclasses.
             raise EncoderError(
                 f"The encoder {self.settings.name} does not load: {error}. It needs one whole ONNX "
@@ -116,24 +130,19 @@ class Encoder:
 
     def _embed(self, session: Any, batch: list[list[int]]) -> Floats:
         ids = np.array(batch)
-        offered = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-            "position_ids": np.indices(ids.shape)[1],
-        }
-        feed = {n: offered[n].astype(kind) for n, kind in self._inputs.items() if n in offered}
+        feed = {n: _INPUTS[n](ids).astype(kind) for n, kind in self._inputs.items() if n in _INPUTS}
         try:
-            (output,) = session.run([self._output], feed)
+            output, *tuned = session.run(self._outputs, feed)
         except Exception as error:
             raise EncoderError(
                 f"The encoder {self.settings.name} does not run: {error}. Choose a text encoder "
                 "that was exported for feature extraction, with its own tokenizer.json."
             ) from error
-        output = output.astype(np.float32)
+        output = output.astype(np.float32, copy=False)
         if output.ndim == 3:
             output = np.hstack([POOLINGS[mode](output) for mode in self.settings.pooling])
-        return unit_rows(output) if self.settings.unit_length else output
+        output = unit_rows(output) if self.settings.unit_length else output
+        return np.hstack([output, *(unit_rows(states.mean(axis=1)) for states in tuned)])
 
 
 def _batches(ids: list[list[int]]) -> Iterator[list[int]]:

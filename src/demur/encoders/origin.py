@@ -6,7 +6,7 @@ from demur.arrays import Floats, unit_rows
 from demur.encoders.onnx import Encoder
 
 # Phrases with no subject in common. They teach no model what an intent or an unknown is.
-_UNRELATED = (
+UNRELATED = (
     "the glacier retreated last century",
     "who carved these marble columns",
     "owls hunt after dusk",
@@ -48,7 +48,7 @@ def find_origin(encoder: Encoder) -> Floats:
     Some encoders give unrelated texts a cosine of 0.05, and others 0.8. Measured from this
     origin they all give about 0, so that one set of defaults serves them all.
     """
-    vectors = encoder.encode(_UNRELATED)
+    vectors = encoder.encode(UNRELATED)
     mean = vectors.mean(axis=0)
     # The mean of few vectors overshoots, since each is also counted as similar to itself.
     shared = (len(vectors) * (mean @ mean) - 1) / (len(vectors) - 1)

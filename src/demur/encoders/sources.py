@@ -29,9 +29,14 @@ Exporter = Callable[[str, Path], tuple[Path, Path]]
 
 
 def load_encoder(
-    name: str | os.PathLike[str] = DEFAULT_ENCODER, export: Exporter | None = None
+    name: str | os.PathLike[str] = DEFAULT_ENCODER,
+    export: Exporter | None = None,
+    full_precision: bool = False,
 ) -> Encoder:
-    """Load an encoder from a folder, or by its hub name, downloading it the first time."""
+    """Load an encoder from a folder, or by its hub name, downloading it the first time.
+
+    A BERT is turned into 8 bits, unless that changes its vectors or `full_precision` is set.
+    """
     name = os.fspath(name)
     folder = Path(name).expanduser()
     is_local = folder.is_dir()
@@ -55,7 +60,9 @@ def load_encoder(
     shown = folder.resolve().name if is_local else name
     settings = EncoderSettings(shown, pooling_modes(pooling), _token_limit(folder))
     versions = tuple(file.stat().st_mtime_ns for file in (graph, tokenizer))
-    encoder = _read_encoder(graph.absolute(), tokenizer.absolute(), settings, versions)
+    encoder = _read_encoder(
+        graph.absolute(), tokenizer.absolute(), settings, full_precision, versions
+    )
     modules = folder / "modules.json"
     if modules.is_file() and b".Dense" in modules.read_bytes() and not encoder.pools_itself:
         warnings.warn(
@@ -69,11 +76,21 @@ def load_encoder(
 
 @lru_cache(maxsize=1)
 def _read_encoder(
-    graph: Path, tokenizer: Path, settings: EncoderSettings, versions: tuple[int, ...]
+    graph: Path,
+    tokenizer: Path,
+    settings: EncoderSettings,
+    full_precision: bool,
+    versions: tuple[int, ...],
 ) -> Encoder:
     """Keep the last encoder, which cross-validation asks for once a fold."""
+    from demur.encoders.bert import graph_weights
+    from demur.encoders.quantization import quantized
+
     text = tokenizer.read_text(encoding="utf-8", errors="replace")
-    return Encoder(graph.read_bytes(), text, settings)
+    encoder = Encoder(graph.read_bytes(), text, settings)
+    if full_precision:
+        return encoder
+    return quantized(encoder, graph_weights(encoder.graph)) or encoder
 
 
 def _find_graph(folder: Path) -> Path | None:

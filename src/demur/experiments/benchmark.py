@@ -29,9 +29,10 @@ def run_key(run: Run, workbench: Workbench) -> dict[str, object]:
     settings, recipe = run.settings, run.settings.recipe
     encoder = workbench.encoder_name(settings)
     training = (
-        f"preset={settings.preset or 'cpu'} layers={recipe.layers} epochs={recipe.epochs} "
-        f"batch={recipe.batch_size} rate={recipe.learning_rate:g}"
+        f"layers={recipe.layers} epochs={recipe.epochs} batch={recipe.batch_size} "
+        f"rate={recipe.learning_rate:g}"
     )
+    start = "tune" if settings.tune else f"preset={settings.preset or 'cpu'}"
     return {
         "dataset": run.dataset.name,
         "known_ratio": run.known_ratio,
@@ -41,8 +42,8 @@ def run_key(run: Run, workbench: Workbench) -> dict[str, object]:
         "split": run.split,
         "data_share": run.data_share,
         "unknown_rate": settings.unknown_rate,
-        "encoder": encoder,
-        "training": training if settings.is_published else None,
+        "encoder": encoder + " (32 bits)" * settings.full_precision,
+        "training": f"{start} {training}" if settings.is_published or settings.tune else None,
         "calibration": "quick" if settings.quick_calibration else None,
         "data": run.dataset.digest,
     }

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import regex
 from rapidfuzz.distance import OSA
@@ -14,6 +15,7 @@ _REPEATED_LETTER = regex.compile(r"(.)\1+")
 # One edit away from a shorter word there is nearly always another word.
 _SHORTEST_MENDED = 4
 _LONGEST_WORD = 40
+_MAX_REMEMBERED_WORDS = 20_000
 # A subword vocabulary spells real words in longer pieces than it spells keyboard mash.
 _LETTERS_PER_PIECE = 2.5
 
@@ -32,6 +34,7 @@ class Lexicon:
         self.words = list(words)
         self._count_pieces = count_pieces
         self._ranks = {word: rank for rank, word in enumerate(words)}
+        self._mended: dict[str, str] = {}
         self._letters = set("".join(words))
         self._by_length: dict[int, list[str]] = defaultdict(list)
         for word in words:
@@ -39,11 +42,24 @@ class Lexicon:
 
     def mend(self, text: str) -> str:
         """Replace each word that nobody knows by a training word that is one slip away."""
-        return _WORD.sub(lambda match: self._mend_word(match[0]), text)
+        return _WORD.sub(self._mend_match, text)
+
+    def _mend_match(self, match: regex.Match[str]) -> str:
+        if (mended := self._mended.get(word := match[0])) is None:
+            if len(self._mended) >= _MAX_REMEMBERED_WORDS:
+                self._mended.clear()
+            mended = self._mend_word(word)
+            if len(word) <= _LONGEST_WORD:
+                self._mended[word] = mended
+        return mended
 
     def is_readable(self, text: str) -> bool:
         """Say whether anything in a message looks like a word or a number."""
         return any(self._is_plausible(word) for word in _WORD.findall(text))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave out the remembered words, which are users' text."""
+        return Lexicon, (self.words, self._count_pieces)
 
     def _mend_word(self, word: str) -> str:
         if word in self._ranks or not _LATIN_WORD.fullmatch(word) or self._count_pieces(word) == 1:

@@ -1,13 +1,17 @@
-"""Count the character 2- to 5-grams inside the words of messages."""
+"""Count the character 2- to 5-grams inside the words of messages, and their words and pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+from zlib import crc32
 
 import numpy as np
-from scipy import sparse
+import regex
 
-from demur.arrays import Ints
+from demur.arrays import Floats, Ints, spans
 
+_TERM = regex.compile(r"\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+", regex.VERSION1)
 _LONGEST = 5
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -18,33 +22,63 @@ _TEXTS_PER_ROUND = 2048
 class NgramCounts:
     """A sparse matrix of texts by n-grams, and the sorted 32-bit hash of each column.
 
-    Saved models hold these hashes, so the hash function is part of the model format.
+    Saved models hold these hashes, so the hash functions are part of the model format. No row is
+    empty. It is no SciPy matrix, since making one takes longer than counting a message.
     """
 
-    matrix: sparse.csr_array
+    starts: Ints
+    """Where each text begins in `columns` and `counts`, and where the last ends."""
+    columns: Ints
+    counts: Floats
     hashes: Ints
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of distinct n-grams in each text."""
+        return self.starts[1:] - self.starts[:-1]
 
     def take(self, rows: Ints) -> "NgramCounts":
         """Keep the given texts."""
-        return NgramCounts(self.matrix[rows], self.hashes)
+        entries, starts = spans(self.starts[rows], self.sizes[rows])
+        return NgramCounts(starts, self.columns[entries], self.counts[entries], self.hashes)
 
 
 def count_ngrams(texts: Sequence[str]) -> NgramCounts:
-    """Count the n-grams of normalized texts. A word's edges count as spaces."""
-    starts = range(0, len(texts), _TEXTS_PER_ROUND)
-    rounds = [_count(texts[start : start + _TEXTS_PER_ROUND]) for start in starts]
-    vocabulary = np.unique(np.concatenate([np.unique(hashes) for _, hashes, _ in rounds]))
-    columns = [np.searchsorted(vocabulary, hashes).astype(np.int32) for _, hashes, _ in rounds]
-    row_ends = np.cumsum(np.concatenate([[0], *(sizes for sizes, _, _ in rounds)]), dtype=np.int32)
+    """Count the character n-grams of normalized texts. A word's edges count as spaces."""
+    return _count_in_rounds(texts, _count_characters)
+
+
+def count_phrases(texts: Sequence[str]) -> NgramCounts:
+    """Note which words and pairs of words normalized texts have. Their ends count as words."""
+    return _count_in_rounds(texts, _count_phrases)
+
+
+def _count_in_rounds(
+    texts: Sequence[str], count: Callable[[Sequence[str]], tuple[Ints, Ints, Ints]]
+) -> NgramCounts:
+    """`count` gives the number of distinct n-grams in each text, and the hash and count of each."""
+    firsts = range(0, len(texts), _TEXTS_PER_ROUND)
+    rounds = [count(texts[first : first + _TEXTS_PER_ROUND]) for first in firsts]
+    starts = np.concatenate([[0], *(sizes for sizes, _, _ in rounds)]).cumsum()
     counts = np.concatenate([counts for _, _, counts in rounds], dtype=np.float32)
-    shape = (len(texts), len(vocabulary))
-    return NgramCounts(
-        sparse.csr_array((counts, np.concatenate(columns), row_ends), shape), vocabulary
-    )
+    if len(texts) == 1:
+        return NgramCounts(starts, np.arange(len(counts)), counts, rounds[0][1])
+    found = [np.unique(hashes, return_inverse=True) for _, hashes, _ in rounds]
+    vocabulary = np.unique(np.concatenate([hashes for hashes, _ in found]))
+    columns = [vocabulary.searchsorted(hashes).astype(np.int32)[own] for hashes, own in found]
+    return NgramCounts(starts, np.concatenate(columns), counts, vocabulary)
 
 
-def _count(texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
-    """Give the number of distinct n-grams in each text, and the hash and count of each."""
+def _count_phrases(texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+    rows = []
+    for words in map(_TERM.findall, texts):
+        terms = chain(words, map(" ".join, pairwise(["", *words, ""])))
+        rows.append(sorted({crc32(term.encode()) for term in terms}))
+    hashes = np.fromiter(chain.from_iterable(rows), np.uint32)
+    return np.array([*map(len, rows)]), hashes, np.ones(len(hashes), np.uint16)
+
+
+def _count_characters(texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
     joined = "".join(f" {text} \0" for text in texts)
     codes = np.frombuffer(joined.encode("utf-32-le"), dtype="<u4").astype(np.uint64)
     rows = np.cumsum(codes == 0, dtype=np.uint64) << _HALF

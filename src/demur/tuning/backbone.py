@@ -37,13 +37,14 @@ class Backbone:
         stack = _find_layers(self.model)
         # A model that repeats one layer, as ALBERT does, has no top of its own.
         self.top: nn.Module = nn.ModuleList(stack[-layers:]) if stack else self.model
+        self.lower = stack[:-layers]
         self._frozen: list[nn.Module] = []
         self._packs = False
         self._states: dict[Ids, Tensor] = {}
         self._cached_bytes = 0
         self._original = self.weights()
         self.top.requires_grad_(True)
-        self.width = self._enable_cache(stack[:-layers])
+        self.width = self._enable_cache(self.lower)
 
     def weights(self) -> dict[str, Tensor]:
         """Copy the top layers' weights."""

@@ -6,18 +6,21 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
+from torch.nn.functional import normalize
 from transformers import get_cosine_schedule_with_warmup
 
+from demur.arrays import rank_in_group
 from demur.errors import DemurError
 from demur.progress import Progress
 from demur.settings import Recipe
-from demur.tuning.backbone import TOKENS_AT_ONCE, Backbone
+from demur.tuning.backbone import TOKENS_AT_ONCE, Backbone, Ids
 from demur.tuning.losses import LOSSES, make_head
 from demur.tuning.network import Network, pool_all
 
 _WARMUP_SHARE = 0.1
 _WEIGHT_DECAY = 0.01
 _MAX_GRADIENT_NORM = 1.0
+_ROWS_PER_CENTROID = 32
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Lesson:
 
 
 def train_network(backbone: Backbone, lesson: Lesson, progress: Progress) -> Network:
-    """Train, and keep the weights of the epoch with the best validation accuracy."""
+    """Train, and keep the weights of the epoch with the best validation accuracy, or the last."""
     with torch.random.fork_rng():
         torch.manual_seed(lesson.seed)
         return _train(backbone, lesson, progress)
@@ -53,6 +56,8 @@ def _train(backbone: Backbone, lesson: Lesson, progress: Progress) -> Network:
     messages, checks = backbone.tokenize(lesson.texts), backbone.tokenize(lesson.validation_texts)
     outcomes, truths = torch.tensor(lesson.outcomes), torch.tensor(lesson.validation_outcomes)
     backbone.precompute([*messages, *checks], progress)
+    if lesson.loss == "centroid":
+        head.classifier.weight.data = _centroids(backbone, messages, outcomes).to(device)
 
     steps_a_pass = math.ceil(len(messages) / recipe.batch_size)
     passes = max(1, round(recipe.fewest_steps / recipe.epochs / steps_a_pass))
@@ -81,13 +86,17 @@ def _train(backbone: Backbone, lesson: Lesson, progress: Progress) -> Network:
 
     best, best_accuracy, waited = None, -1.0, 0
     for _ in range(recipe.epochs):
-        backbone.top.train()
+        backbone.top.train(recipe.dropout)
         head.train()
         for _ in range(passes):
             for batch in torch.randperm(len(messages)).split(recipe.batch_size):
                 step(batch.tolist())
                 progress("Training", schedule.last_epoch, steps)
         backbone.top.eval()
+        if not checks:
+            is_sound = all(weights.isfinite().all() for weights in parameters)
+            best = Network(backbone, backbone.weights(), head) if is_sound else None
+            continue
         with torch.no_grad():
             logits = head.eval()(pool_all(backbone, checks).to(device)).cpu()
         if not logits.isfinite().all():
@@ -101,5 +110,13 @@ def _train(backbone: Backbone, lesson: Lesson, progress: Progress) -> Network:
         if waited == recipe.patience:
             break
     if best is None:
-        raise DemurError("Training diverged in its first epoch. Lower --learning-rate.")
+        raise DemurError("Training diverged. Lower --learning-rate.")
     return best
+
+
+def _centroids(backbone: Backbone, messages: list[Ids], outcomes: torch.Tensor) -> torch.Tensor:
+    """A head that starts here fits the encoder already, so the first steps do not upset it."""
+    rows = (rank_in_group(outcomes.numpy()) < _ROWS_PER_CENTROID).nonzero()[0]
+    vectors = normalize(pool_all(backbone, [messages[row] for row in rows]))
+    sums = torch.zeros(int(outcomes.max()) + 1, backbone.width)
+    return normalize(sums.index_add(0, outcomes[rows], vectors))

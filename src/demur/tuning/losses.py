@@ -10,6 +10,7 @@ from demur.detectors.tuned import COSINE_SCALE
 
 _DROPOUT = 0.1
 _MARGIN = 0.35
+_COSINE_SCALES = {"large-margin": COSINE_SCALE, "centroid": 16.0}
 
 
 class DenseHead(nn.Module):
@@ -32,15 +33,15 @@ class DenseHead(nn.Module):
 class CosineHead(nn.Module):
     """The logits are scaled cosines between the mean pool and a vector for each intent."""
 
-    def __init__(self, width: int, intents: int) -> None:
+    def __init__(self, width: int, intents: int, scale: float) -> None:
         super().__init__()
-        self.classifier = nn.Linear(width, intents, bias=False)
+        self.classifier, self.scale = nn.Linear(width, intents, bias=False), scale
 
     def features(self, pooled: Tensor) -> Tensor:
         return functional.normalize(pooled)
 
     def forward(self, pooled: Tensor) -> Tensor:
-        return COSINE_SCALE * self.features(pooled) @ functional.normalize(self.classifier.weight).T
+        return self.scale * self.features(pooled) @ functional.normalize(self.classifier.weight).T
 
 
 Head = DenseHead | CosineHead
@@ -48,7 +49,9 @@ Head = DenseHead | CosineHead
 
 def make_head(loss: str, width: int, intents: int) -> Head:
     """Make the head that a loss trains."""
-    head = CosineHead(width, intents) if loss == "large-margin" else DenseHead(width, intents)
+    if loss in _COSINE_SCALES:
+        return CosineHead(width, intents, _COSINE_SCALES[loss])
+    head = DenseHead(width, intents)
     if loss == "one-against-rest":
         # Each sigmoid starts at its base rate, or the first epochs would learn only that.
         nn.init.constant_(head.classifier.bias, -math.log(intents - 1))
@@ -74,6 +77,7 @@ def large_margin_cosine(logits: Tensor, outcomes: Tensor, smoothing: float) -> T
 
 LOSSES = {
     "cross-entropy": smoothed_cross_entropy,
+    "centroid": smoothed_cross_entropy,
     "one-against-rest": one_against_rest,
     "large-margin": large_margin_cosine,
 }

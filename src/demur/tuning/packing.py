@@ -10,7 +10,9 @@ _WIDTH_STEP = 16
 _LEAST_WIDTH = 32
 
 
-def pool_packed(layers: Iterable[nn.Module], states: Sequence[Tensor], device: torch.device) -> Tensor:
+def pool_packed(
+    layers: Iterable[nn.Module], states: Sequence[Tensor], device: torch.device
+) -> Tensor:
     """Give each message's mean pool after the layers, from its (tokens, width) states before."""
     lengths = torch.tensor([len(tokens) for tokens in states])
     width = max(_LEAST_WIDTH, -(-int(lengths.max()) // _WIDTH_STEP) * _WIDTH_STEP)

@@ -6,11 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from demur.arrays import Arrays, Floats, Ints, softmax
-from demur.detectors.blend.similarities import Similarities
+from demur.arrays import Arrays, Floats, Ints, arrays_of, nest, softmax, unnest
+from demur.detectors.blend.ridge import KernelRidge
+from demur.detectors.blend.similarities import Similarities, Views
 from demur.detectors.protocol import Scores
 from demur.encoders.origin import centred_vectors
-from demur.text.ngrams import count_ngrams
 
 # What the intents outside the shortlist share, so that none is ever called impossible.
 _UNLISTED_SHARE = 1e-3
@@ -53,14 +53,19 @@ class Blend:
     """What the encoder gives to every text alike."""
     similarities: Similarities
     head: Head
+    tuned: KernelRidge | None = None
+    """The ridge on the tuned part of each vector. Its score comes before the other features."""
 
     @property
     def example_vectors(self) -> Floats:
         return self.similarities.neighbours.vectors
 
     def score(self, texts: Sequence[str], vectors: Floats) -> Scores:
-        vectors = centred_vectors(vectors, self.origin)
-        shortlist, features = self.similarities.compare(vectors, count_ngrams(texts))
+        frozen, tuned = vectors[:, : len(self.origin)], vectors[:, len(self.origin) :]
+        vectors = centred_vectors(frozen, self.origin)
+        shortlist, features = self.similarities.compare(Views.of(texts, vectors))
+        if self.tuned is not None:
+            features = np.dstack([self.tuned.compare(tuned, shortlist), features])
         intents = self.similarities.intent_count
         resemblance = np.zeros((len(texts), intents + 1))
         unlisted = intents - np.sum(shortlist < intents, axis=1, keepdims=True)
@@ -70,9 +75,11 @@ class Blend:
         return Scores(resemblance, self.head.novelty(features), vectors)
 
     def to_arrays(self) -> Arrays:
-        return {"origin": self.origin, **self.similarities.to_arrays(), **vars(self.head)}
+        tuned = {} if self.tuned is None else nest("tuned", arrays_of(self.tuned))
+        return {"origin": self.origin, **self.similarities.to_arrays(), **vars(self.head), **tuned}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Blend":
         head = Head(arrays["intent_weights"], arrays["novelty_weights"])
-        return cls(arrays["origin"], Similarities.from_arrays(arrays), head)
+        tuned = KernelRidge(**ridge) if (ridge := unnest("tuned", arrays)) else None
+        return cls(arrays["origin"], Similarities.from_arrays(arrays), head, tuned)

@@ -1,7 +1,7 @@
 """Similarities of rows that the fit has not seen: held-out rows, and rows of hidden intents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,15 +9,15 @@ from threadpoolctl import threadpool_limits
 
 from demur.arrays import Bools, Floats, Ints, rank_in_group
 from demur.detectors.blend.characters import first_variants
-from demur.detectors.blend.similarities import FEATURES, SHORTLIST, Similarities
-from demur.detectors.corpus import FOLDS, Corpus
+from demur.detectors.blend.ridge import KernelRidge
+from demur.detectors.blend.similarities import FEATURES, SHORTLIST, Similarities, Views
+from demur.detectors.corpus import FOLDS, MAX_KEPT, Corpus
 from demur.parallel import in_threads, usable_cores
 from demur.progress import Progress
-from demur.text.ngrams import count_ngrams
 
 MAX_LANDMARKS = 5000
 # Ten fits only set a few weights, so they get by on fewer, at a quarter of the cost.
-_MAX_FOLD_LANDMARKS = 2500
+_FEWER_LANDMARKS = 2500
 # Each fit in progress holds a copy of the corpus.
 _MAX_FITS_AT_ONCE = 2
 # Ten weights gain nothing from more rows than this on each side of a fold.
@@ -33,23 +33,53 @@ class Trial:
     shortlist: Ints
     features: Floats
 
+    def where(self, chosen: Bools) -> "Trial":
+        """Keep some rows."""
+        return Trial(self.rows[chosen], self.shortlist[chosen], self.features[chosen])
+
+    @classmethod
+    def join(cls, trials: Sequence["Trial"]) -> "Trial":
+        """Put trials together. A shorter shortlist is filled with no class, which never wins."""
+        width = max(trial.shortlist.shape[1] for trial in trials)
+        parts = []
+        for trial in trials:
+            missing = (0, 0), (0, width - trial.shortlist.shape[1])
+            shortlist = np.pad(trial.shortlist, missing, constant_values=-1)
+            features = np.pad(trial.features, (*missing, (0, 0)), mode="edge")
+            features[shortlist < 0, :-2] = -1
+            parts.append((trial.rows, shortlist, features))
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@dataclass(frozen=True)
+class Hiding:
+    """The trial of a fit that lacks some intents."""
+
+    fitted: Bools
+    """The rows of the corpus that the fit has seen."""
+    trial: Trial
+    is_unknown: Bools
+    """Whether each row of the trial is unknown to the fit."""
+
 
 class Folds:
     """Fit the similarities on parts of a corpus, and try them on the rest."""
 
     def __init__(self, corpus: Corpus, vectors: Floats) -> None:
         self.corpus = corpus
-        self._vectors = vectors
-        self._counts = count_ngrams(corpus.texts)
+        self._views = Views.of(corpus.texts, vectors)
         # Landmarks go round the intents, so that a small intent has its share.
         turns = np.lexsort((corpus.lots, rank_in_group(corpus.outcomes)))
         self._turns = np.argsort(turns)
+        # An intent's size in a fit is its mean over the folds. The true one would give away that
+        # a large family of variants is held out, and the weights would learn from that.
+        self._log_sizes = np.log(np.clip(corpus.sizes * (1 - 1 / FOLDS), 1, MAX_KEPT))
 
     @cached_property
     def _row_folds(self) -> Ints:
         """Keep variants of one phrase in one fold: users will not stay as close as they do."""
         outcomes, dealt = self.corpus.outcomes, self.corpus.row_folds()
-        grouped = dealt[first_variants(self._counts, outcomes)]
+        grouped = dealt[first_variants(self._views.ngrams, outcomes)]
         # An intent that is all one phrase must still stand in every fit.
         is_spread = np.bincount(outcomes, grouped != grouped[np.searchsorted(outcomes, outcomes)])
         return np.where(is_spread[outcomes] > 0, grouped, dealt)
@@ -58,20 +88,26 @@ class Folds:
         """Fit on some rows, and give the outcome that each class of that fit stands for."""
         outcomes, classes = np.unique(self.corpus.outcomes[rows], return_inverse=True)
         whole = rows.all()
-        is_landmark = self._turns[rows] < (MAX_LANDMARKS if whole else _MAX_FOLD_LANDMARKS)
-        is_landmark[0] |= not is_landmark.any()
-        _, phrases, copies = np.unique(
-            self.corpus.lots[rows], return_inverse=True, return_counts=True
-        )
         similarities = Similarities.fit(
-            self._vectors if whole else self._vectors[rows],
-            self._counts if whole else self._counts.take(np.flatnonzero(rows)),
+            self._views if whole else self._views.take(np.flatnonzero(rows)),
             classes,
-            is_landmark,
-            copies[phrases],
+            *self._ridge_roles(rows, MAX_LANDMARKS if whole else _FEWER_LANDMARKS),
             int(np.sum(outcomes < self.corpus.intent_count)),
         )
         return similarities, outcomes
+
+    def fit_ridge(self, rows: Bools, vectors: Floats) -> KernelRidge:
+        """Fit the ridge alone, on other vectors of some rows."""
+        classes = np.unique(self.corpus.outcomes[rows], return_inverse=True)[1]
+        return KernelRidge.fit(vectors, classes, *self._ridge_roles(rows, _FEWER_LANDMARKS))
+
+    def _ridge_roles(self, rows: Bools, landmarks: int) -> tuple[Bools, Ints]:
+        """Say which rows are landmarks, and under how many outcomes each one's text stands."""
+        is_landmark = self._turns[rows] < landmarks
+        is_landmark[0] |= not is_landmark.any()
+        lots = self.corpus.lots[rows]
+        _, phrases, copies = np.unique(lots, return_inverse=True, return_counts=True)
+        return is_landmark, copies[phrases]
 
     def hold_out_rows(self, progress: Progress) -> Trial:
         """Try each row against a fit on the other four fifths of every intent."""
@@ -84,10 +120,10 @@ class Folds:
         splits = [(folds != fold, np.flatnonzero(folds == fold)) for fold in range(FOLDS)]
         for of_fold in self._try_all(splits, "Holding out examples", progress):
             trials += of_fold
-        return Trial(*(np.concatenate([getattr(t, f.name) for t in trials]) for f in fields(Trial)))
+        return Trial.join(trials)
 
-    def hide_intents(self, progress: Progress) -> list[tuple[Trial, Bools]]:
-        """Try fits that lack a fifth of the intents, and say which rows are unknown to them."""
+    def hide_intents(self, progress: Progress) -> list[Hiding]:
+        """Try fits that lack a fifth of the intents, and a fifth of the rows of the rest."""
         corpus = self.corpus
         row_folds, intent_folds = self._row_folds, corpus.intent_folds()[corpus.outcomes]
         splits, unknowns = [], []
@@ -98,8 +134,12 @@ class Folds:
             tried = np.concatenate([self._sample(side & ~corpus.contested) for side in sides])
             splits.append((~hidden & ~held_out, tried))
             unknowns.append(unknown)
-        results = zip(self._try_all(splits, "Hiding intents", progress), unknowns, strict=True)
-        return [(trial, unknown[trial.rows]) for trials, unknown in results for trial in trials]
+        results = self._try_all(splits, "Hiding intents", progress)
+        return [
+            Hiding(fitted, Trial.join(trials), unknown[tried])
+            for (fitted, tried), trials, unknown in zip(splits, results, unknowns, strict=True)
+            if trials
+        ]
 
     def _try_all(
         self, splits: Sequence[tuple[Bools, Ints]], step: str, progress: Progress
@@ -122,6 +162,7 @@ class Folds:
         trials = []
         for start in range(0, len(tried), _ROWS_PER_ROUND):
             rows = tried[start : start + _ROWS_PER_ROUND]
-            shortlist, features = similarities.compare(self._vectors[rows], self._counts.take(rows))
+            shortlist, features = similarities.compare(self._views.take(rows))
+            features[:, :, FEATURES.index("log size")] = self._log_sizes[outcomes[shortlist]]
             trials.append(Trial(rows, outcomes[shortlist], features))
         return trials

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demur.arrays import Bools, Floats, Ints, unit_rows
+from demur.arrays import Bools, Floats, Ints, spans, unit_rows
 
 _NEAREST = 5
 _ROWS_PER_ROUND = 4096
@@ -58,6 +58,8 @@ class Neighbours:
         # Whitening the message twice spares a whitened copy of every example.
         pulled_back = whitened @ self.whitening.T
         offsets = pulled_back @ self.centre
+        if len(vectors) == 1:
+            return self._compare_one(np.array([vectors[0], pulled_back[0]]), offsets, shortlist[0])
         queries = np.stack([vectors, pulled_back])
         classes = shortlist.ravel()
         similarities = np.empty((len(classes), 3), dtype=np.float32)
@@ -72,6 +74,20 @@ class Neighbours:
             similarities[pairs, :2] = nearest.sum(axis=2).T / count
             similarities[pairs, 2] = nearest[1].max(axis=1)
         return similarities.reshape(*shortlist.shape, 3)
+
+    def _compare_one(self, queries: Floats, offset: Floats, classes: Ints) -> Floats:
+        """Rank all classes at once. For one message, the number of calls decides the time."""
+        firsts, ends = self.starts[classes], self.starts[classes + 1]
+        sizes = ends - firsts
+        members = map(slice, firsts.tolist(), ends.tolist())
+        cosines = np.concatenate([self.vectors[rows].dot(queries.T) for rows in members]).T
+        cosines[1] = (cosines[1] - offset) / self.whitened_lengths[spans(firsts, sizes)[0]]
+        table = np.full((2, len(sizes), sizes.max()), -np.inf, dtype=np.float32)
+        table[:, np.arange(table.shape[2]) < sizes[:, None]] = cosines
+        table.sort()
+        nearest = table[:, :, -_NEAREST:]
+        means = nearest.sum(axis=2, where=nearest > -np.inf) / np.minimum(sizes, _NEAREST)
+        return np.array([*means, nearest[1, :, -1]]).T[None]
 
 
 def _whitening(vectors: Floats, classes: Ints, means: Floats) -> Floats:

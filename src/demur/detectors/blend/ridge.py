@@ -47,8 +47,11 @@ class KernelRidge:
 
     def compare(self, vectors: Floats, shortlist: Ints) -> Floats:
         """Give the (messages, shortlist) scores."""
+        kernel = _kernel(vectors, self.landmarks)
+        if len(vectors) == 1:
+            return np.asarray(kernel @ self.weights[shortlist[0]].T)
         classes, places = np.unique(shortlist, return_inverse=True)
-        scores = _kernel(vectors, self.landmarks) @ self.weights[classes].T
+        scores = kernel @ self.weights[classes].T
         return np.take_along_axis(scores, places.reshape(shortlist.shape), axis=1)
 
 

@@ -1,5 +1,6 @@
 """All the similarities of a message to the classes that it might belong to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,10 @@ import numpy as np
 from demur.arrays import Arrays, Bools, Floats, Ints, arrays_of, nest, rank_in_group, unnest
 from demur.detectors.blend.characters import CharacterIndex
 from demur.detectors.blend.neighbours import Neighbours
+from demur.detectors.blend.phrases import PhraseIndex
 from demur.detectors.blend.ridge import KernelRidge
 from demur.detectors.corpus import MAX_KEPT
-from demur.text.ngrams import NgramCounts
+from demur.text.ngrams import NgramCounts, count_ngrams, count_phrases
 
 FEATURES = (
     "nearest five",
@@ -19,11 +21,30 @@ FEATURES = (
     "character nearest",
     "character centroid",
     "ridge",
+    "phrases",
     "log size",
     "is unknown",
 )
 # With MAX_KEPT, this bounds the cost of a prediction, however large the bot.
 SHORTLIST = 16
+
+
+@dataclass(frozen=True)
+class Views:
+    """Some messages in each form that is compared."""
+
+    vectors: Floats
+    ngrams: NgramCounts
+    phrases: NgramCounts
+
+    @classmethod
+    def of(cls, texts: Sequence[str], vectors: Floats) -> "Views":
+        """Take prepared texts, and their centred vectors."""
+        return cls(vectors, count_ngrams(texts), count_phrases(texts))
+
+    def take(self, rows: Ints) -> "Views":
+        """Keep some messages."""
+        return Views(self.vectors[rows], self.ngrams.take(rows), self.phrases.take(rows))
 
 
 @dataclass(frozen=True)
@@ -33,13 +54,13 @@ class Similarities:
     neighbours: Neighbours
     characters: CharacterIndex
     ridge: KernelRidge
+    phrases: PhraseIndex
     intent_count: int
 
     @classmethod
     def fit(
         cls,
-        vectors: Floats,
-        counts: NgramCounts,
+        views: Views,
         classes: Ints,
         is_landmark: Bools,
         copies: Ints,
@@ -47,16 +68,18 @@ class Similarities:
     ) -> "Similarities":
         """Fit on rows that are sorted by class, and in random order within it."""
         kept = rank_in_group(classes) < MAX_KEPT
-        counts = counts if kept.all() else counts.take(np.flatnonzero(kept))
+        ngrams = views.ngrams if kept.all() else views.ngrams.take(np.flatnonzero(kept))
         return cls(
-            Neighbours.fit(vectors, classes, kept, intent_count),
-            CharacterIndex.fit(counts, classes[kept]),
-            KernelRidge.fit(vectors, classes, is_landmark, copies),
+            Neighbours.fit(views.vectors, classes, kept, intent_count),
+            CharacterIndex.fit(ngrams, classes[kept]),
+            KernelRidge.fit(views.vectors, classes, is_landmark, copies),
+            PhraseIndex.fit(views.phrases, classes),
             intent_count,
         )
 
-    def compare(self, vectors: Floats, counts: NgramCounts) -> tuple[Ints, Floats]:
+    def compare(self, views: Views) -> tuple[Ints, Floats]:
         """Give each message's shortlist of classes, and the (messages, shortlist, FEATURES)."""
+        vectors = views.vectors
         whitened = self.neighbours.whiten(vectors)
         centroid_cosines = whitened @ self.neighbours.whitened_centroids.T
         closeness = centroid_cosines.copy()
@@ -67,8 +90,9 @@ class Similarities:
         features = [
             self.neighbours.compare(vectors, whitened, shortlist),
             np.take_along_axis(centroid_cosines, shortlist, axis=1),
-            self.characters.compare(counts, shortlist),
+            self.characters.compare(views.ngrams, shortlist),
             self.ridge.compare(vectors, shortlist),
+            self.phrases.compare(views.phrases, shortlist),
             # A large intent has a close neighbour more often by chance.
             np.log(np.diff(self.neighbours.starts)[shortlist]),
             shortlist == self.intent_count,
@@ -81,6 +105,7 @@ class Similarities:
             **nest("neighbours", arrays_of(self.neighbours)),
             **nest("characters", arrays_of(self.characters)),
             **nest("ridge", arrays_of(self.ridge)),
+            **nest("phrases", arrays_of(self.phrases)),
             "intent_count": np.asarray(self.intent_count),
         }
 
@@ -91,5 +116,6 @@ class Similarities:
             Neighbours(**unnest("neighbours", arrays)),
             CharacterIndex(**unnest("characters", arrays)),
             KernelRidge(**unnest("ridge", arrays)),
+            PhraseIndex(**unnest("phrases", arrays)),
             int(arrays["intent_count"]),
         )

@@ -1,0 +1,82 @@
+"""Fit the few weights of the blend, on rows that its similarities have not seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from demur.arrays import Floats
+from demur.calibration.likelihood import (
+    FREE,
+    NOT_POSITIVE,
+    Bound,
+    fit_choice_weights,
+    fit_log_ratio,
+)
+from demur.detectors.blend.detector import Head, novelty_features
+from demur.detectors.blend.folds import Hiding, Trial
+from demur.detectors.corpus import Corpus
+from demur.detectors.protocol import Rehearsal
+
+# Where the weights start, in the order of FEATURES, and nearly where they stay on a tiny bot.
+# `benchmarks/fit_priors.py` finds them on small samples of the benchmark's train files.
+INTENT_PRIOR = np.array([1.8, 2.8, 2.1, 4.6, 1.4, 5.8, 3.2, 0.9, -1.4, 0.0])
+NOVELTY_PRIOR = np.array([0.0, 0.0, 0.0, -1.2, 0.0, -3.1, -6.9, -1.2, 0.7, 2.0])
+FEW_INTENTS_PRIOR = np.array([0.0, 0.0, 0.0, -0.7, 0.0, 0.0, -8.9, -0.5, 2.1, 2.1])
+"""Added to the novelty prior, divided by the number of intents."""
+_INTENT_PRIOR_STRENGTH = 1.0
+_NOVELTY_PRIOR_STRENGTH = 0.3
+_MAX_INTENT_ROWS = 20_000
+
+
+def fit_intent_weights(corpus: Corpus, trial: Trial, prior: Floats = INTENT_PRIOR) -> Floats:
+    """Fit the weight of each similarity by the likelihood of held-out rows."""
+    outcomes = corpus.outcomes[trial.rows]
+    is_right = trial.shortlist == outcomes[:, None]
+    usable = np.flatnonzero(is_right.any(axis=1) & ~corpus.contested[trial.rows])
+    usable = usable[np.argsort(corpus.lots[trial.rows[usable]])[:_MAX_INTENT_ROWS]]
+    if not len(usable):
+        return prior
+    # The number of examples that an intent was given says only so much about its traffic.
+    row_weights = corpus.sizes[outcomes[usable]] ** -0.5
+    return fit_choice_weights(
+        trial.features[usable],
+        is_right[usable].argmax(axis=1),
+        row_weights / row_weights.mean(),
+        prior,
+        _INTENT_PRIOR_STRENGTH,
+    )
+
+
+def novelty_prior(intent_count: int) -> Floats:
+    """Give the weights for a bot that has no intent to hide."""
+    prior: Floats = NOVELTY_PRIOR + FEW_INTENTS_PRIOR / intent_count
+    return prior
+
+
+def novelty_bounds(weight_count: int) -> list[Bound]:
+    """Hidden intents are near unknowns. With free signs, a far one could pass as more familiar."""
+    return [NOT_POSITIVE] * (weight_count - 2) + [FREE] * 2
+
+
+def fit_novelty_weights(
+    corpus: Corpus, hidings: Sequence[Hiding], intent_weights: Floats, prior: Floats
+) -> Floats:
+    """Fit the log likelihood ratio of unknown to known, from the best intent's similarities."""
+    if not hidings:
+        return prior
+    features = np.concatenate([novelty_features(h.trial.features, intent_weights) for h in hidings])
+    is_unknown = np.concatenate([hiding.is_unknown for hiding in hidings])
+    # However many rows they have, a few intents show only a few ways of being unknown.
+    variety = 10 * (corpus.intent_count - 1) ** 4 + int(corpus.sizes[-1])
+    evidence = min(variety, 4 * is_unknown.sum(), 4 * (~is_unknown).sum(), len(is_unknown))
+    bounds = novelty_bounds(len(prior))
+    return fit_log_ratio(features, is_unknown, evidence, prior, _NOVELTY_PRIOR_STRENGTH, bounds)
+
+
+def judge(corpus: Corpus, head: Head, hiding: Hiding) -> Rehearsal:
+    """Give what a head makes of the rows of a trial with hidden intents."""
+    trial = hiding.trial
+    resemblance = head.resemblance(trial.shortlist, trial.features, corpus.intent_count)
+    best = np.arange(len(trial.rows)), resemblance.argmax(axis=1)
+    truths = np.where(hiding.is_unknown, corpus.intent_count, corpus.outcomes[trial.rows])
+    return Rehearsal(truths, trial.shortlist[best], resemblance[best], head.novelty(trial.features))
