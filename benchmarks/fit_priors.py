@@ -14,7 +14,7 @@ from demur.calibration.likelihood import fit_choice_weights, fit_log_ratio
 from demur.data import read_examples
 from demur.detectors.blend.detector import novelty_features
 from demur.detectors.blend.folds import Folds
-from demur.detectors.blend.similarities import FEATURES, SHORTLIST, Views
+from demur.detectors.blend.similarities import FEATURES, SHORTLIST
 from demur.detectors.blend.weights import novelty_bounds
 from demur.detectors.corpus import Corpus
 from demur.encoders import load_encoder
@@ -88,7 +88,7 @@ def main(data):
             folds = Folds(corpus, centred_vectors(encoder.encode(corpus.texts), origin))
             similarities, _ = folds.fit(np.ones(len(corpus.texts), dtype=bool))
             vectors = centred_vectors(encoder.encode(texts), origin)
-            trials.append((similarities.compare(Views.of(texts, vectors))[1], outcomes))
+            trials.append((similarities.compare(similarities.view(texts, vectors))[1], outcomes))
     intent_prior = fit_intent_prior(trials)
     few, novelty = fit_novelty_priors(trials, intent_prior)
     print("INTENT_PRIOR =", intent_prior.round(1).tolist())

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from unicodedata import normalize
 
 from demur.data.examples import UNKNOWN, Example, Examples
 from demur.text.phrasing import count, listing, quote
@@ -25,14 +26,21 @@ def means_unknown(label: str, names: Sequence[str] = DEFAULT_UNKNOWN_LABELS) -> 
 
 
 def label_key(label: str) -> str:
-    """Give what is left of a label without its letter case and spacing."""
-    return "".join(label.casefold().replace("_", " ").split())
+    """Give what is left of a label without its letter case, width and spacing."""
+    return "".join(normalize("NFKC", label).casefold().replace("_", " ").split())
 
 
 def settle_labels(
     rows: list[Example], names: Sequence[str] | None, kept: Collection[str], notes: list[str]
 ) -> Examples:
     """Trim the labels, mark the rows that mean unknown, and note both."""
+    # An accent may be one character or two, depending on the program that saved the file.
+    rows = [
+        replace(row, label=normalize("NFC", row.label))
+        if row.label and not row.label.isascii()
+        else row
+        for row in rows
+    ]
     written = Counter(row.label for row in rows if row.label is not None and not row.is_unknown)
     meant = DEFAULT_UNKNOWN_LABELS if names is None else names
     unknown = {

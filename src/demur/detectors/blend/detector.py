@@ -8,7 +8,7 @@ import numpy as np
 
 from demur.arrays import Arrays, Floats, Ints, arrays_of, nest, softmax, unnest
 from demur.detectors.blend.ridge import KernelRidge
-from demur.detectors.blend.similarities import Similarities, Views
+from demur.detectors.blend.similarities import FEATURES, Similarities
 from demur.detectors.protocol import Scores
 from demur.encoders.origin import centred_vectors
 
@@ -63,7 +63,7 @@ class Blend:
     def score(self, texts: Sequence[str], vectors: Floats) -> Scores:
         frozen, tuned = vectors[:, : len(self.origin)], vectors[:, len(self.origin) :]
         vectors = centred_vectors(frozen, self.origin)
-        shortlist, features = self.similarities.compare(Views.of(texts, vectors))
+        shortlist, features = self.similarities.compare(self.similarities.view(texts, vectors))
         if self.tuned is not None:
             features = np.dstack([self.tuned.compare(tuned, shortlist), features])
         intents = self.similarities.intent_count
@@ -80,6 +80,14 @@ class Blend:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Blend":
-        head = Head(arrays["intent_weights"], arrays["novelty_weights"])
+        weights = arrays["intent_weights"], arrays["novelty_weights"]
+        head = Head(*map(_with_every_feature, weights))
         tuned = KernelRidge(**ridge) if (ridge := unnest("tuned", arrays)) else None
         return cls(arrays["origin"], Similarities.from_arrays(arrays), head, tuned)
+
+
+def _with_every_feature(weights: Floats) -> Floats:
+    """A saved model without phrases need not have a weight for them."""
+    if len(weights) == len(FEATURES) - 1:
+        return np.insert(weights, FEATURES.index("phrases"), 0)
+    return weights

@@ -23,6 +23,8 @@ _MAX_FITS_AT_ONCE = 2
 # Ten weights gain nothing from more rows than this on each side of a fold.
 _MAX_NOVELTY_ROWS = 1500
 _ROWS_PER_ROUND = 2048
+# With fewer examples to an intent, counts of words add no accuracy and cost calibration.
+_ROWS_FOR_PHRASES = 25
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ class Folds:
 
     def __init__(self, corpus: Corpus, vectors: Floats) -> None:
         self.corpus = corpus
-        self._views = Views.of(corpus.texts, vectors)
+        with_phrases = corpus.sizes[:-1].mean() >= _ROWS_FOR_PHRASES
+        self._views = Views.of(corpus.texts, vectors, with_phrases)
         # Landmarks go round the intents, so that a small intent has its share.
         turns = np.lexsort((corpus.lots, rank_in_group(corpus.outcomes)))
         self._turns = np.argsort(turns)

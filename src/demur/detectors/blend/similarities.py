@@ -35,16 +35,17 @@ class Views:
 
     vectors: Floats
     ngrams: NgramCounts
-    phrases: NgramCounts
+    phrases: NgramCounts | None
 
     @classmethod
-    def of(cls, texts: Sequence[str], vectors: Floats) -> "Views":
+    def of(cls, texts: Sequence[str], vectors: Floats, with_phrases: bool) -> "Views":
         """Take prepared texts, and their centred vectors."""
-        return cls(vectors, count_ngrams(texts), count_phrases(texts))
+        return cls(vectors, count_ngrams(texts), count_phrases(texts) if with_phrases else None)
 
     def take(self, rows: Ints) -> "Views":
         """Keep some messages."""
-        return Views(self.vectors[rows], self.ngrams.take(rows), self.phrases.take(rows))
+        phrases = self.phrases and self.phrases.take(rows)
+        return Views(self.vectors[rows], self.ngrams.take(rows), phrases)
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Similarities:
     neighbours: Neighbours
     characters: CharacterIndex
     ridge: KernelRidge
-    phrases: PhraseIndex
+    phrases: PhraseIndex | None
+    """Without it, its feature is zero."""
     intent_count: int
 
     @classmethod
@@ -73,9 +75,13 @@ class Similarities:
             Neighbours.fit(views.vectors, classes, kept, intent_count),
             CharacterIndex.fit(ngrams, classes[kept]),
             KernelRidge.fit(views.vectors, classes, is_landmark, copies),
-            PhraseIndex.fit(views.phrases, classes),
+            None if views.phrases is None else PhraseIndex.fit(views.phrases, classes),
             intent_count,
         )
+
+    def view(self, texts: Sequence[str], vectors: Floats) -> Views:
+        """Give the views that `compare` needs."""
+        return Views.of(texts, vectors, self.phrases is not None)
 
     def compare(self, views: Views) -> tuple[Ints, Floats]:
         """Give each message's shortlist of classes, and the (messages, shortlist, FEATURES)."""
@@ -92,7 +98,9 @@ class Similarities:
             np.take_along_axis(centroid_cosines, shortlist, axis=1),
             self.characters.compare(views.ngrams, shortlist),
             self.ridge.compare(vectors, shortlist),
-            self.phrases.compare(views.phrases, shortlist),
+            np.zeros(shortlist.shape)
+            if self.phrases is None or views.phrases is None
+            else self.phrases.compare(views.phrases, shortlist),
             # A large intent has a close neighbour more often by chance.
             np.log(np.diff(self.neighbours.starts)[shortlist]),
             shortlist == self.intent_count,
@@ -105,7 +113,7 @@ class Similarities:
             **nest("neighbours", arrays_of(self.neighbours)),
             **nest("characters", arrays_of(self.characters)),
             **nest("ridge", arrays_of(self.ridge)),
-            **nest("phrases", arrays_of(self.phrases)),
+            **({} if self.phrases is None else nest("phrases", arrays_of(self.phrases))),
             "intent_count": np.asarray(self.intent_count),
         }
 
@@ -116,6 +124,6 @@ class Similarities:
             Neighbours(**unnest("neighbours", arrays)),
             CharacterIndex(**unnest("characters", arrays)),
             KernelRidge(**unnest("ridge", arrays)),
-            PhraseIndex(**unnest("phrases", arrays)),
+            PhraseIndex(**phrases) if (phrases := unnest("phrases", arrays)) else None,
             int(arrays["intent_count"]),
         )

@@ -19,9 +19,9 @@ from demur.detectors.protocol import Rehearsal
 
 # Where the weights start, in the order of FEATURES, and nearly where they stay on a tiny bot.
 # `benchmarks/fit_priors.py` finds them on small samples of the benchmark's train files.
-INTENT_PRIOR = np.array([1.8, 2.8, 2.1, 4.6, 1.4, 5.8, 3.2, 0.9, -1.4, 0.0])
-NOVELTY_PRIOR = np.array([0.0, 0.0, 0.0, -1.2, 0.0, -3.1, -6.9, -1.2, 0.7, 2.0])
-FEW_INTENTS_PRIOR = np.array([0.0, 0.0, 0.0, -0.7, 0.0, 0.0, -8.9, -0.5, 2.1, 2.1])
+INTENT_PRIOR = np.array([1.8, 2.8, 2.1, 4.6, 1.8, 6.3, 3.4, 0.7, -1.3, 0.0])
+NOVELTY_PRIOR = np.array([0.0, 0.0, 0.0, -1.0, 0.0, -3.8, -7.1, -0.6, 0.7, 2.1])
+FEW_INTENTS_PRIOR = np.array([0.0, 0.0, 0.0, -0.7, 0.0, 0.0, -9.0, -0.3, 2.1, 2.0])
 """Added to the novelty prior, divided by the number of intents."""
 _INTENT_PRIOR_STRENGTH = 1.0
 _NOVELTY_PRIOR_STRENGTH = 0.3
