@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from demur.arrays import Floats
+from demur.encoders.balancing import Balanced, balance, embed
 from demur.encoders.bert import Affine, Bert, Layer
 from demur.encoders.onnx import TUNED_OUTPUT
 
@@ -19,14 +21,24 @@ _EPSILON = 1e-12
 _LARGEST_WEIGHT = 63
 
 
-def int8_graph(bert: Bert, head_size: int, tuned_top: Sequence[Layer] = ()) -> bytes:
-    """Give the graph. Tuned top layers branch off the shared ones, into a second output."""
-    writer = _Writer(head_size)
+def int8_graph(
+    bert: Bert, head_size: int, probes: Sequence[Sequence[int]], tuned_top: Sequence[Layer] = ()
+) -> bytes:
+    """Give the graph. Tuned top layers branch off the shared ones, into a second output.
+
+    The token ids of a few `probes` show which channels are large.
+    """
+    writer, lengths = _Writer(head_size), [len(ids) for ids in probes]
     fork = len(bert.layers) - len(tuned_top)
-    shared = writer.layers(writer.embed(bert), bert.layers[:fork])
-    outputs = {"last_hidden_state": writer.layers(shared, bert.layers[fork:])}
-    if tuned_top:
-        outputs[TUNED_OUTPUT] = writer.layers(shared, tuned_top)
+    lower, probed = balance(bert.layers[:fork], embed(bert, probes), lengths, head_size)
+    shared = writer.layers(writer.embed(bert), lower)
+    tops = {"last_hidden_state": bert.layers[fork:]} | (
+        {TUNED_OUTPUT: tuned_top} if tuned_top else {}
+    )
+    outputs = {
+        name: writer.layers(shared, balance(top, probed, lengths, head_size)[0])
+        for name, top in tops.items()
+    }
     names = [helper.make_node("Identity", [states], [name]) for name, states in outputs.items()]
     axes = ["messages", "tokens", "width"]
     graph = helper.make_graph(
@@ -71,19 +83,23 @@ class _Writer:
         positions = self.node("Slice", bert.positions, _shape(0), length)
         return self._normalize(words, positions, bert.norm)
 
-    def layers(self, states: str, layers: Sequence[Layer]) -> str:
-        for layer in layers:
-            attended = self._attend(states, layer.attention)
+    def layers(self, states: str, layers: Sequence[Balanced]) -> str:
+        for balanced in layers:
+            layer = balanced.layer
+            attended = self._attend(self._scaled(states, layer.attention, balanced.attention))
             states = self._normalize(self._dense(attended, layer.mixing), states, layer.mixing_norm)
-            wide = self.node("Gelu", self._dense(states, layer.widening), domain=_RUNTIME)
-            states = self._normalize(
-                self._dense(wide, layer.narrowing), states, layer.narrowing_norm
-            )
+            wide = self._scaled(states, layer.widening, balanced.widening)
+            narrow = self._dense(self.node("Gelu", wide, domain=_RUNTIME), layer.narrowing)
+            states = self._normalize(narrow, states, layer.narrowing_norm)
         return states
 
-    def _attend(self, states: str, dense: Affine) -> str:
+    def _scaled(self, inputs: str, dense: Affine, scales: Floats) -> str:
+        heavier = Affine(dense.weight * scales[:, None], dense.bias)
+        return self._dense(self.node("Mul", inputs, 1 / scales), heavier)
+
+    def _attend(self, projected: str) -> str:
         size, swap = self._head_size, [0, 2, 1, 3]
-        by_head = self.node("Reshape", self._dense(states, dense), _shape(0, 0, -1, size))
+        by_head = self.node("Reshape", projected, _shape(0, 0, -1, size))
         by_head = self.node("Transpose", by_head, perm=swap)
         queries, keys, values = self._outputs(3, "Split", by_head, axis=1)
         scores = self.node(

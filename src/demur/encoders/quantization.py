@@ -13,7 +13,7 @@ from demur.encoders.origin import UNRELATED, centred_vectors
 
 # The weights do not show how attention is split, so the usual ways are tried.
 _HEAD_SIZES = (32, 64)
-# all-MiniLM-L6-v2 reaches 0.996.
+# all-MiniLM-L6-v2 reaches 0.998.
 _LEAST_COSINE = 0.99
 
 
@@ -24,8 +24,11 @@ def quantized(
     if (bert := Bert.of_weights(weights)) is None or encoder.pools_itself:
         return None
     width, settings = bert.words.shape[1], replace(encoder.settings, bits=8)
+    probes = [encoder.tokens.ids(text) for text in UNRELATED]
+    if max(map(max, probes)) >= len(bert.words) or max(map(len, probes)) > len(bert.positions):
+        return None
     for size in (size for size in _HEAD_SIZES if width % size == 0):
-        twin = Encoder(int8_graph(bert, size, tuned_top), encoder.tokenizer_json, settings)
+        twin = Encoder(int8_graph(bert, size, probes, tuned_top), encoder.tokenizer_json, settings)
         if agree(encoder, twin):
             return twin
     return None
