@@ -1,5 +1,6 @@
 import csv
 import json
+from statistics import mean
 
 import pytest
 
@@ -93,8 +94,10 @@ def test_a_real_cell_passes_the_published_c_adb(public_data, tmp_path):
 
 @pytest.mark.parametrize(("bot", "accuracy"), [("sofmattress", 0.72), ("curekart", 0.78)])
 def test_live_traffic_is_classified_and_calibrated(public_data, tmp_path, bot, accuracy):
-    demur("train", public_data / "hint3" / f"{bot}_train.csv", "-o", tmp_path)
-    result = demur("evaluate", tmp_path, public_data / "hint3" / f"{bot}_test.csv", "--json")
-    figures = json.loads(result.stdout)
-    assert figures["accuracy"] >= accuracy
-    assert figures["ece"] <= 0.08
+    """On a few hundred rows, ECE moves by three points from seed to seed."""
+    runs, train, test = [], *(public_data / "hint3" / f"{bot}_{s}.csv" for s in ("train", "test"))
+    for seed in range(5):
+        demur("train", train, "--seed", seed, "-o", tmp_path)
+        runs.append(json.loads(demur("evaluate", tmp_path, test, "--json").stdout))
+    assert mean(run["accuracy"] for run in runs) >= accuracy
+    assert mean(run["ece"] for run in runs) <= 0.08

@@ -110,3 +110,13 @@ def test_the_caps_bound_what_a_prediction_touches(travel, tiny_encoder, monkeypa
     assert probabilities.sum() == pytest.approx(1)
     assert probabilities.min() > 0
     assert max(np.unique(probabilities, return_counts=True)[1]) == 32 - similarities.SHORTLIST
+
+
+@pytest.mark.parametrize(("each", "counted"), [(24, False), (25, True)])
+def test_phrases_count_only_with_enough_examples(tiny_encoder, tmp_path, each, counted):
+    texts = [f"{word} {number}" for word in ("book", "cancel", "bag") for number in range(each)]
+    fitted = IntentClassifier(tiny_encoder).fit(texts, [text.split()[0] for text in texts])
+    fitted.save(tmp_path)
+    loaded = IntentClassifier.load(tmp_path)
+    assert (loaded.model_.detector.similarities.phrases is not None) == counted
+    assert loaded.decide("book 3 and 4") == fitted.decide("book 3 and 4")

@@ -176,3 +176,10 @@ def test_any_texts_survive_a_round_trip(write, texts, delimiter, encoding):
     assert read_examples(write("bot.csv", saved.encode(encoding))).texts == texts
     lines = (json.dumps({"text": text, "label": "a"}, ensure_ascii=False) for text in texts)
     assert read_examples(write("bot.jsonl", "\n".join(lines).encode(encoding))).texts == texts
+
+
+def test_an_accent_in_a_label_may_be_one_character_or_two(write):
+    rows = "text,label\nlatte,caf\u00e9\nmocha,cafe\u0301\nhi,OK\nho,\uff2f\uff2b\n"
+    examples = read_examples(write("bot.csv", rows))
+    assert examples.labels[:2] == ["caf\u00e9"] * 2
+    assert any("stay apart" in note and "OK" in note for note in examples.notes)

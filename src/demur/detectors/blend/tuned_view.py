@@ -84,12 +84,14 @@ def weigh(corpus: Corpus, frozen: Head, rehearsals: list[Hiding]) -> tuple[Head,
 
 
 def _faults(results: Rehearsal, unknown: int) -> tuple[float, Floats]:
-    """Give the share of wrong outcomes, and for each row a squared error of its probabilities."""
+    """Give the share of wrong outcomes, and each row's Brier score: unknown, best or another."""
     is_unknown, novel = results.truths == unknown, sigmoid(results.novelty)
     confidence = (1 - novel) * results.resemblance
     outcomes = np.where(novel > confidence, unknown, results.outcomes)
     weights = len(is_unknown) / 2 / np.bincount(is_unknown)[is_unknown.astype(int)]
-    losses = (novel - is_unknown) ** 2 + (confidence - (results.outcomes == results.truths)) ** 2
+    is_best = ~is_unknown & (results.outcomes == results.truths)
+    shares = np.array([novel, confidence, 1 - novel - confidence])
+    losses = np.sum((shares - [is_unknown, is_best, ~is_unknown & ~is_best]) ** 2, axis=0)
     return float(np.mean(weights * (outcomes != results.truths))), weights * losses
 
 
