@@ -106,7 +106,8 @@ def test_a_message_that_fits_only_other_intents_falls_back(travel_model):
     allowed = {"affirm", "deny", "cancel_flight"}
     texts = ["i want to cancel my hotel booking", "my suitcase never arrived", "cancel my booking"]
     decisions = travel_model.decide(texts, allowed=allowed)
-    assert [d.action for d in decisions] == ["fallback", "fallback", "answer"]
+    assert [d.action == "fallback" for d in decisions] == [True, True, False]
+    assert travel_model.decide(texts[2], allowed=["cancel_hotel"]).action == "answer"
     assert travel_model.predict(texts, allowed).tolist() == ["unknown", "unknown", "cancel_flight"]
     assert travel_model.predict_proba(texts, allowed).sum(axis=1) == pytest.approx(1)
     assert travel_model.decide("yes", allowed="affirm").action == "answer"

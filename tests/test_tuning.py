@@ -24,7 +24,7 @@ from demur.training import train
 from demur.tuning import backbone as backbones
 from demur.tuning import school
 from demur.tuning.network import pool_all
-from demur.tuning.pretrained import choose_device, load_pretrained
+from demur.tuning.pretrained import choose_device, half_precision, load_pretrained
 from demur.workbench import Workbench
 from tests.conftest import TRAVEL, demur
 from tests.small_models import write_small_model
@@ -32,6 +32,8 @@ from tests.small_models import write_small_model
 INTENTS = ("book_flight", "lost_baggage", "refund_status", "rent_car", "talk_to_agent")
 QUICK = {"epochs": 2, "batch_size": 8}
 TEXTS = ["my bag", "where is the refund for my cancelled flight to rome", "hello there"]
+# PyTorch works in bfloat16 where the CPU has it, and ONNX Runtime never does.
+TOLERANCE = 0.04 if half_precision(torch.device("cpu")) else 0.01
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -72,7 +74,7 @@ def test_each_method_learns_and_its_saved_model_agrees_with_pytorch(
     texts, labels = [row.text for row in kept], [row.label for row in kept]
     saved = load_model(tmp_path)
     (in_pytorch,), (in_onnx,) = tuned.predict(texts), saved.predict(texts)
-    assert in_onnx.probabilities == pytest.approx(in_pytorch.probabilities, abs=0.01)
+    assert in_onnx.probabilities == pytest.approx(in_pytorch.probabilities, abs=TOLERANCE)
     assert np.sum(in_onnx.outcomes != in_pytorch.outcomes) <= 1
     assert in_onnx.probabilities.sum(axis=1) == pytest.approx(1)
 
@@ -99,7 +101,7 @@ def test_cached_frozen_layers_change_no_output_and_run_once(tiny_encoder, tmp_pa
     messages = backbone.tokenize(TEXTS)
     with torch.no_grad():
         expected = torch.cat([source.model(torch.tensor([ids]))[0].mean(dim=1) for ids in messages])
-    assert pool_all(backbone, messages) == pytest.approx(expected, abs=0.01)
+    assert pool_all(backbone, messages) == pytest.approx(expected, abs=TOLERANCE)
     if kind != "albert":
         calls = []
         for name, module in source.model.named_modules():
