@@ -1,10 +1,15 @@
 """Measure demur beside SetFit, semantic-router and TF-IDF, on one machine in one run.
 
 Usage: make bench [DATA=FOLDER], where the folder has hint3/ and benchmark/banking/
+
+Most of its time goes to training SetFit. `run.py FOLDER --prediction-only` trains that on one
+example an intent, which predicts just as fast, and leaves out training and accuracy.
 """
 
+import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -44,6 +49,22 @@ def train_and_score(data, bot, work, figures):
         figures[f"ECE on {bot}"][name].append(ece)
 
 
+def train_for_timing(data, work):
+    examples = read_examples(data / "hint3" / f"{BOTS[0]}_train.csv")
+    rows = [*zip(examples.labels, examples.texts, strict=True)]
+    for name in CONTENDERS:
+        labels, texts = zip(*(dict(rows).items() if name == "SetFit" else rows), strict=True)
+        call(name, "train", work / BOTS[0] / name, texts=texts, labels=labels)
+
+
+def command_seconds(model, text):
+    """Unlike the estimator, demur's command does not import scikit-learn."""
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "demur", "predict", model, text]
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
 def time_prediction(messages, models, figures):
     """Take turns, so that a change in the machine's speed meets all alike."""
     latencies = defaultdict(list)
@@ -55,24 +76,32 @@ def time_prediction(messages, models, figures):
             latencies[name] += timed.reply[0]
             cold = call(name, "predict", models / name, texts=messages[:1])
             figures["Batch (messages a second)"][name].append(BATCH / timed.reply[1])
-            figures["Cold start (s)"][name].append(cold.seconds)
+            figures["Cold start in Python (s)"][name].append(cold.seconds)
+            figures["Cold start, demur by its command (s)"][name].append(
+                command_seconds(models / name, messages[0])
+                if name.startswith("demur")
+                else cold.seconds
+            )
             figures["Peak memory (MB)"][name].append(timed.megabytes)
     for name, seconds in latencies.items():
         for title, share in (("median", 50), ("99th percentile", 99)):
             figures[f"One message, {title} (ms)"][name].append(1000 * np.percentile(seconds, share))
 
 
-def main(data):
+def main(data, prediction_only):
     figures = defaultdict(lambda: defaultdict(list))
     texts = read_examples(data / "benchmark" / "banking" / "test.tsv").texts
     messages = np.random.default_rng(0).permutation(texts).tolist()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        # Downloads stay out of the timings.
-        for name in ("demur --tune", "SetFit"):
-            call(name, "train", work / name, texts=messages[:6], labels=[*"aabbcc"])
-        for bot in BOTS:
-            train_and_score(data, bot, work, figures)
+        if prediction_only:
+            train_for_timing(data, work)
+        else:
+            # Downloads stay out of the timings.
+            for name in ("demur --tune", "SetFit"):
+                call(name, "train", work / name, texts=messages[:6], labels=[*"aabbcc"])
+            for bot in BOTS:
+                train_and_score(data, bot, work, figures)
         time_prediction(messages, work / BOTS[0], figures)
         for name in CONTENDERS:
             figures["Install size (MB)"][name].append(call(name, "install_size", work).reply / 1e6)
@@ -86,4 +115,4 @@ def main(data):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), "--prediction-only" in sys.argv[2:])
