@@ -109,8 +109,10 @@ def _say_summary(summary: dict[str, Any], intents: int, settings: Settings) -> N
     )
     if tuning := summary["tuning"]:
         before, after = (rounded_percent(tuning[f"{kind}_error"]) for kind in ("frozen", "tuned"))
-        say(f"That is untuned. On hidden intents, tuning took the errors from {before} to {after}.")
-        if not tuning["kept"]:
+        say(f"On hidden intents, tuning took the errors from {before} to {after}.")
+        if tuning["kept"]:
+            say("The model keeps the tuned encoder. Out-of-fold figures are from before tuning.")
+        else:
             say("That is no sure gain, so the model keeps the faster, untuned encoder.")
     if summary["inside_boundary"] is not None:
         say(f"{rounded_percent(summary['inside_boundary'])} of them lie inside a boundary.")
