@@ -33,6 +33,12 @@ def test_each_record_is_one_message(name, content):
     assert texts(name, content) == ["hé, you", "", "NA"]
 
 
+@pytest.mark.parametrize("empty", ["", "   ", ",,", " , ,", '"","",""', ",,,,"])
+def test_an_empty_row_of_a_wider_table_is_no_record(empty):
+    content = f"id,text,channel\n1,hi,web\n{empty}\n2,,app\n{empty}\n"
+    assert texts("a.csv", content) == ["hi", ""]
+
+
 def test_a_first_message_is_not_taken_for_a_header():
     assert texts("-", "message\nhello\n") == ["message", "hello"]
     assert texts("a.txt", "id,text\n") == ["id,text"]

@@ -161,8 +161,8 @@ def _table_messages(
     if column >= len(header):
         raise DataError(f"{name} has no column {column + 1}. Pass another --text-column.")
     for line, cells in rows:
-        # An empty line is an empty message only where the message is the whole row.
-        if cells != [""] or len(header) == 1:
+        # An empty row is an empty message only where the message is the whole row.
+        if any(map(str.strip, cells)) or len(header) == 1:
             padded = cells + [""] * len(header)
             message = Message(padded[column], dict(zip(header, padded, strict=False)))
             try:
