@@ -16,6 +16,11 @@ _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
+def has_text(cells: Iterable[str]) -> bool:
+    """Say whether any cell holds more than white space."""
+    return any(map(str.strip, cells))
+
+
 def split_rows(
     lines: Iterable[str], delimiter: str, on_stray_quote: Callable[[int], None], first: int = 1
 ) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from demur.data.columns import TEXT_NAMES, matching_columns, numbered_column
 from demur.data.decoding import decode_lines
-from demur.data.delimited import HEADER_ROWS, Row, read_rows
+from demur.data.delimited import HEADER_ROWS, Row, has_text, read_rows
 from demur.data.json_values import parse_record
 from demur.data.records import find_key, scalar_text
 from demur.data.tables import check_width
@@ -142,7 +142,7 @@ def _table_messages(
         head.append(row)
         if columns(row[1]):
             header, column = _distinct(row[1]), columns(row[1])[0] if number is None else number
-            if titles := [line for line, cells in head[:-1] if "".join(cells).strip()]:
+            if titles := [line for line, cells in head[:-1] if has_text(cells)]:
                 notes.append(f"{name}: skipped line {listing(titles)}, above the header.")
             break
     else:
@@ -162,7 +162,7 @@ def _table_messages(
         raise DataError(f"{name} has no column {column + 1}. Pass another --text-column.")
     for line, cells in rows:
         # An empty row is an empty message only where the message is the whole row.
-        if any(map(str.strip, cells)) or len(header) == 1:
+        if has_text(cells) or len(header) == 1:
             padded = cells + [""] * len(header)
             message = Message(padded[column], dict(zip(header, padded, strict=False)))
             try:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from demur.data.columns import LABEL_NAMES, TEXT_NAMES, matching_columns, numbered_column
 from demur.data.context import Context
-from demur.data.delimited import HEADER_ROWS, Row, read_rows
+from demur.data.delimited import HEADER_ROWS, Row, has_text, read_rows
 from demur.data.examples import Example
 from demur.data.formats.xlsx import read_sheets
 from demur.data.labels import settle_labels
@@ -54,7 +54,7 @@ def read_predictions(path: Path, context: Context, unknown_labels: list[str] | N
         sources, is_collection = list_sources(path, stack)
         if is_collection:
             raise DataError(f"{path} is not a table. Give one CSV, TSV or Excel file.")
-        rows = [row for row in _rows(sources[0], context) if "".join(row[1]).strip()]
+        rows = [row for row in _rows(sources[0], context) if has_text(row[1])]
     headers = (row for row in rows[:HEADER_ROWS] if _find_columns(row[1], context))
     if (header := next(headers, None)) is None:
         line, first = next((row for row in rows if len(row[1]) > 1), (1, []))

@@ -13,7 +13,7 @@ from demur.data.columns import (
     numbered_column,
 )
 from demur.data.context import Context, NoExamplesError
-from demur.data.delimited import HEADER_ROWS, Row
+from demur.data.delimited import HEADER_ROWS, Row, has_text
 from demur.data.examples import Example
 from demur.data.splits import split_named
 from demur.errors import DataError
@@ -48,7 +48,7 @@ def is_header(cells: Sequence[str], context: Context) -> bool:
 
 def table_examples(rows: Iterable[Row], name: str, context: Context) -> Iterator[Example]:
     """Read a table that may have titles above its header, blank rows, or no header."""
-    filled = [row for row in rows if any(cell.strip() for cell in row[1])]
+    filled = [row for row in rows if has_text(row[1])]
     if not filled:
         raise NoExamplesError(f"{name} is empty.")
     layouts = (_named_layout(row, context) for row in filled[:HEADER_ROWS])
@@ -80,7 +80,7 @@ def table_examples(rows: Iterable[Row], name: str, context: Context) -> Iterator
 
 def check_width(cells: Sequence[str], width: int, place: str) -> None:
     """Refuse a row with cells beyond the last column, since its columns have slipped."""
-    if any(cell.strip() for cell in cells[width:]):
+    if has_text(cells[width:]):
         raise DataError(
             f"{place}: the row has {len(cells)} cells, and the table has {width} columns. If its "
             "text holds the separator, put the text in double quotes."
