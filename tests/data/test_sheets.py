@@ -101,6 +101,38 @@ LAYOUTS = {
         *((*row, f"Here is {row[0]}") for row in joined(bot, "\n", "- ")),
     ],
     "lines, bars": lambda bot: [("Intent", "Examples"), *joined(bot, " | ")],
+    "lines, slashes": lambda bot: [("Intent", "Examples"), *joined(bot, " / ")],
+    "lines, lists": lambda bot: [("tag", "patterns"), *((k, repr(v)) for k, v in bot.items())],
+    "lines, Chinese": lambda bot: [
+        ("意图", "相似问", "答案"),
+        *((*row, f"好的 {row[0]}") for row in joined(bot, "；")),
+    ],
+    "groups, German": lambda bot: [
+        ("Nr.", "Thema", "Kundenfrage", "Antwort"),
+        *((n, label, text, label and "Gern") for n, (label, text) in enumerate(grouped(bot))),
+    ],
+    "across, Spanish replies": lambda bot: [
+        ("Asunto", "Respuesta", *(f"Forma {n}" for n in range(1, 17))),
+        *((label, f"Claro, te ayudo con {label}", *texts) for label, texts in bot.items()),
+    ],
+    "ditto marks": lambda bot: [("intent", "text"), *((k or '"', t) for k, t in grouped(bot))],
+    "the texts' own heading": lambda bot: [
+        ("Topic", "Ways people ask", "Message", "Owner"),
+        *((label, text, f"Here is {label}", "Ann") for text, label in flat(bot)),
+    ],
+    "columns, counts in words": lambda bot: [
+        *columns(bot),
+        [f"{len(texts)} Sätze" for texts in bot.values()],
+    ],
+    "a pivot table's totals": lambda bot: [
+        ("text", "label"),
+        *(r for k, v in bot.items() for r in [*flat({k: v}), (len(v), f"{k} Total")]),
+    ],
+    "total, with a unit": lambda bot: [
+        ("Satz", "Absicht"),
+        *flat(bot),
+        (f"{len(flat(bot))} Sätze", "Gesamtzahl:"),
+    ],
     "replies": lambda bot: [
         ("What people type", "Intent", "Message"),
         *((text, label, f"Here is {label}") for text, label in flat(bot)),
@@ -134,6 +166,8 @@ WORKBOOKS = {
     "lists": {k: [("text",), *((t,) for t in v)] for k, v in BOT.items()},
     "bare lists": {"Read me": NOTES} | {k: [(t,) for t in v] for k, v in BOT.items()},
     "titled lists": {k: [(f"Beispiele: {k}",), *((t,) for t in v)] for k, v in BOT.items()},
+    "lists in Spanish": {"Instrucciones": NOTES, "Cuentas": [("Asunto", "N"), *COUNTS[1:]]}
+    | {k: [("Frases",), *((t,) for t in v)] for k, v in BOT.items()},
     "lists with more": {"Counts": COUNTS}
     | {
         k: [("No", "Utterance", "Response"), *((n, t, k) for n, t in enumerate(v)), ("", "Total")]
@@ -256,6 +290,13 @@ def test_train_saves_nothing_from_nonsense_until_the_layout_is_named(write, tiny
     assert "Nothing was trained" in demur(*train, status=2).stderr
     assert not (tmp_path / "model").exists()
     assert "3 intents from 12 examples" in demur(*train, "--layout", "rows").stdout
+
+
+def test_commas_part_a_cells_examples_only_when_asked(write):
+    bot = {"greet": ["hi", "hello there"], "bye": ["bye", "see you"]}
+    path = write("bot.csv", table([("intent", "examples"), *joined(bot, ", ")]))
+    assert len(read_examples(path)) == 2
+    assert pairs(read_examples(path, layout="lines")) == flat(bot)
 
 
 def test_intents_may_be_named_like_columns(write):

@@ -130,7 +130,7 @@ def test_a_choice_between_two_label_columns_is_noted(write):
         ("text,label\nhi, there,greet\n", r"bot.csv:2: the row has 3 cells"),
         ("text,label,text\na,b,c\n", 'two columns are named "text"'),
         ("a,b,c\nd,e,f\n", "text_column and label_column"),
-        (table([("Frage", "Absicht"), *ROWS, *ROWS]), "text_column and label_column"),
+        (table([("Kysymys", "Aihe"), *ROWS, *ROWS]), "text_column and label_column"),
         ("text,label\n" + "x" * 200_000 + ",a\n", "bot.csv:2: the text has 200,000 characters"),
         ("text,label\né,a\n".encode() + b"\xff,b\n", "bot.csv:3: this is not utf-8 text"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "as UTF-8"),

@@ -1,16 +1,45 @@
 """Find the columns of a table, or the keys of a record, by their usual names."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
+
+def bare(name: str) -> str:
+    """Give a name without its letter case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", name.casefold()))
+
+
+def bare_words(words: str) -> tuple[str, ...]:
+    """Give each of some words as `bare` does."""
+    return tuple(map(bare, words.split()))
+
+
+TRANSLATED_TEXT_NAMES = bare_words(
+    "texto texte testo tekst текст 文本 テキスト "
+    "satz sätze äußerung äußerungen formulierung formulierungen frase frasi énoncé enunciado "
+    "wypowiedź cümle kalimat фраза фразы 句子 语料 问法 相似问 発話 발화 문장 "
+    "beispiel beispiele ejemplo exemple exemplo esempio esempi voorbeeld voorbeelden przykład "
+    "örnek contoh пример примеры 示例 例句 例文 예문 "
+    "frage fragen pregunta pergunta domanda domande vraag vragen pytanie soru pertanyaan вопрос "
+    "问题 質問 질문 nachricht mensaje mensagem messaggio bericht сообщение 消息"
+)
 _SAID = ("utterance", "message", "query", "question", "input", "text", "phrase", "sentence", "say")
 TEXT_NAMES = (
     *("text", "sentence", "utterance", "query"),
     # A bare "message" is as often the bot's.
     *(who + what for who in ("user", "customer", "sample", "example") for what in _SAID),
     *("message", "example", "phrase", "trainingphrase", "question", "input", "pattern", "utt"),
+    *TRANSLATED_TEXT_NAMES,
 )
-LABEL_NAMES = ("intent", "intentname", "labeltext", "label", "category", "class", "tag")
+LABEL_NAMES = (
+    *("intent", "intentname", "labeltext", "label", "category", "class", "tag"),
+    *bare_words(
+        "intention absicht intención intenção intento intenzione intentie intencja niyet интент "
+        "намерение 意图 意圖 意図 インテント 의도 etiqueta étiquette etichetta метка 标签 ラベル "
+        "kategorie categoría catégorie kategoria kategori категория 类别 分类 カテゴリ"
+    ),
+)
 TRUTH_NAMES = (
     *("label", "truelabel", "trueintent", "expected", "expectedintent", "actual", "actualintent"),
     *("gold", "goldlabel", "groundtruth", "truth", "true", "ytrue", "target", "goldintent"),
@@ -25,10 +54,6 @@ SPLIT_NAMES = ("split", "partition")
 LANGUAGE_NAMES = ("language", "lang", "locale")
 
 
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
-
-
 def _singulars(name: str) -> set[str]:
     return {name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ies$", "y", name)}
 
@@ -37,9 +62,9 @@ def matching_columns(header: Sequence[str], usual: Sequence[str], chosen: str | 
     """List the columns that bear the chosen name or else a usual one, the likeliest first."""
     if chosen is not None:
         exact = [index for index, name in enumerate(header) if name.strip() == chosen]
-        bare = _bare(chosen) or None
-        return exact or [index for index, name in enumerate(header) if _bare(name) == bare]
-    forms = [_singulars(_bare(name)) if len(name) < 40 else set() for name in header]
+        loose = bare(chosen) or None
+        return exact or [index for index, name in enumerate(header) if bare(name) == loose]
+    forms = [_singulars(bare(name)) if len(name) < 40 else set() for name in header]
     present = set[str]().union(*forms)
     found = (name for name in usual if name in present)
     return [index for name in found for index, names in enumerate(forms) if name in names]

@@ -5,15 +5,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from demur.data.columns import LANGUAGE_NAMES, SPLIT_NAMES, matching_columns
+from demur.data.columns import LANGUAGE_NAMES, SPLIT_NAMES, matching_columns, numbered_column
 from demur.data.context import Context, NoExamplesError
 from demur.data.delimited import HEADER_ROWS, Row, has_text
 from demur.data.examples import Example
 from demur.data.sheets import wide
 from demur.data.sheets.cells import SAMPLE_ROWS, column
 from demur.data.sheets.doubts import note_doubts
-from demur.data.sheets.groups import cell_examples, cell_separator, fill_groups
-from demur.data.sheets.header import Columns, inferred_columns, named_columns, note_rivals
+from demur.data.sheets.groups import cell_examples, cell_separator, fill_dittos, fill_groups
+from demur.data.sheets.header import (
+    Columns,
+    half_named_columns,
+    inferred_columns,
+    named_columns,
+    note_rivals,
+)
 from demur.data.sheets.lists import list_examples
 from demur.data.sheets.replies import avoid_replies
 from demur.data.sheets.results import is_result, result_columns
@@ -69,6 +75,9 @@ def _find_columns(rows: list[Row], name: str, context: Context) -> Columns | Row
     across = wide.bare_across(rows, context) if is_bare else None
     if header and (not across or wide.prefers_columns(header, across, rows, name)):
         return header
+    is_numbered = numbered_column(context.label_column) is not None
+    if not (across or named or context.text_column or is_numbered):
+        named = half_named_columns(rows, name, context)
     return across or named or inferred_columns(rows, name, context)
 
 
@@ -79,7 +88,7 @@ def _row_examples(rows: list[Row], found: Columns, name: str, context: Context) 
         found = avoid_replies(body, found, name, context)
         refuse_counts(body, found, name)
         separator = cell_separator(body, found, name, context)
-        body = fill_groups(body, found, name, context)
+        body = fill_groups(fill_dittos(body, found, name, context), found, name, context)
     if found.more_texts:
         context.notes.append(
             f"{name}: each row is taken as an intent, in column {found.label + 1}, and its "

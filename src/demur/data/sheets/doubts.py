@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from demur.data.context import Context
 from demur.data.delimited import Row
 from demur.data.examples import Example, Examples
-from demur.data.sheets.cells import are_messages, column, mostly, names_an_aside, used_columns
+from demur.data.sheets.cells import are_messages, column, mostly, used_columns
 from demur.data.sheets.header import Columns
+from demur.data.sheets.headings import names_an_aside
 from demur.errors import DataError
 
 _FEWEST_ROWS, _FEWEST_INTENTS = 10, 3

@@ -13,8 +13,30 @@ from demur.data.sheets.header import Columns
 from demur.errors import DataError
 
 _LOG_NAMES = ("timestamp", "time", "datetime", "createdat", "sessionid", "conversationid")
-_SEPARATORS = {"\n": "line", "|": 'part between "|"', ";": 'part between ";"'}
+_DITTOS = {'"', "''", "”", "“", "„", "〃", '-"-', "ditto", "dito", "idem", "same as above", "同上"}
+_QUOTES = '"'
+_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|“([^“”]*)”""")
+_SEPARATORS = {
+    _QUOTES: "quoted text",
+    "\n": "line",
+    **{mark: f'part between "{mark.strip()}"' for mark in ("|", ";", "；", " / ", ",")},
+}
 _BULLET = re.compile(r"[-*–]\s+|[•·]\s*|\d{1,3}[.)]\s+")
+
+
+def fill_dittos(body: list[Row], found: Columns, name: str, context: Context) -> list[Row]:
+    """Put the label above in the place of each ditto mark."""
+    rows, above, size = [], "", 0
+    for line, cells in body:
+        if above.strip() and cells[found.label].strip().casefold() in _DITTOS:
+            cells, size = [*cells[: found.label], above, *cells[found.label + 1 :]], size + 1
+        above = cells[found.label]
+        rows.append((line, cells))
+    if size:
+        context.notes.append(
+            f"{name}: {count(size, 'row')} with a ditto mark took the label above."
+        )
+    return rows
 
 
 def fill_groups(body: list[Row], found: Columns, name: str, context: Context) -> list[Row]:
@@ -68,10 +90,13 @@ def cell_separator(body: list[Row], found: Columns, name: str, context: Context)
     if not (is_listed or context.layout == "lines"):
         return None
     for mark, part in _SEPARATORS.items():
-        sizes = [len(filled(text.split(mark))) for text in texts]
+        sizes = [len(_split(text, mark)) for text in texts]
         several = sum(size > 1 for size in sizes)
         is_likely = several > 1 and sum(sizes) >= 2 * len(sizes) and 3 * several >= len(sizes)
-        if is_likely or (several and context.layout == "lines"):
+        # Messages have commas of their own, so only the user can say that commas part them.
+        if (is_likely and mark != ",") or (several and context.layout == "lines"):
+            if mark == _QUOTES and not all(map(_QUOTED.search, texts)):
+                continue
             heading = f" of {quote(found.header[1][found.text])}" if found.header[1] else ""
             context.notes.append(
                 f"{name}: each {part} in a cell{heading} is taken as an example. If a cell is one "
@@ -81,11 +106,19 @@ def cell_separator(body: list[Row], found: Columns, name: str, context: Context)
     return None
 
 
+def _split(cell: str, separator: str) -> list[str]:
+    if separator != _QUOTES:
+        return filled(cell.split(separator))
+    if _QUOTED.sub("", cell).strip("[],; \n"):
+        return [cell]
+    return filled(re.sub(r"\\(['\"])", r"\1", "".join(each)) for each in _QUOTED.findall(cell))
+
+
 def cell_examples(cell: str, separator: str | None) -> list[str]:
     """Give a cell's examples, without the bullets of a list."""
     if separator is None:
         return [cell]
-    parts = filled(cell.split(separator))
+    parts = _split(cell, separator)
     if mostly(_BULLET.match, parts):
         return [part[bullet.end() :] if (bullet := _BULLET.match(part)) else part for part in parts]
     return parts or [cell]

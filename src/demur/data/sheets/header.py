@@ -6,8 +6,16 @@ from dataclasses import dataclass
 from demur._utils.phrasing import listing, quote
 from demur.data.columns import LABEL_NAMES, TEXT_NAMES, candidate_columns, numbered_column
 from demur.data.context import Context, NoExamplesError
-from demur.data.delimited import Row
-from demur.data.sheets.cells import mostly
+from demur.data.delimited import HEADER_ROWS, Row
+from demur.data.sheets.cells import (
+    SAMPLE_ROWS,
+    are_messages,
+    are_names,
+    column,
+    mostly,
+    used_columns,
+)
+from demur.data.sheets.headings import TOPIC_NAMES, names_an_aside, names_texts
 from demur.errors import DataError
 
 _REMEDY = (
@@ -40,6 +48,33 @@ def named_columns(row: Row, context: Context) -> Columns | None:
     texts = candidate_columns(cells, TEXT_NAMES, context.text_column)
     pairs = (Columns(text, label, row) for text in texts for label in labels if text != label)
     return next(pairs, None)
+
+
+def half_named_columns(rows: list[Row], name: str, context: Context) -> Columns | None:
+    """Give the columns of a header that names the labels, and has its own words for the texts."""
+    for line, header in rows[:HEADER_ROWS]:
+        labels = candidate_columns(header, (*LABEL_NAMES, *TOPIC_NAMES), context.label_column)
+        body = [row for row in rows[:SAMPLE_ROWS] if row[0] > line] if labels else []
+        names = column(body, labels[0]) if labels else []
+        # A heading that comes again is a label.
+        if not names or header[labels[0]].strip() in names:
+            continue
+        headed = [at for at in used_columns(body) if "".join(header[at : at + 1]).strip()]
+        texts = [
+            at
+            for at in headed
+            if at != labels[0] and are_messages(cells := column(body, at))
+            if 2 * len(cells) > len(body) and are_names(names, cells)
+            if names_texts(header[at]) or not names_an_aside(header[at])
+        ]
+        texts = [at for at in texts if names_texts(header[at])] or texts
+        if len(texts) == 1:
+            context.notes.append(
+                f"{name}: the text is taken from {quote(header[texts[0]])}, and the label from "
+                f"{quote(header[labels[0]])}. Pass --text-column and --label-column to choose."
+            )
+            return Columns(texts[0], labels[0], (line, header))
+    return None
 
 
 def note_rivals(found: Columns, name: str, context: Context) -> None:

@@ -1,21 +1,24 @@
 """A sheet for each intent: a list of examples under the intent's name."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from demur.data.columns import LABEL_NAMES, TEXT_NAMES, candidate_columns, matching_columns
 from demur.data.context import Context
 from demur.data.delimited import Row
 from demur.data.examples import Example
 from demur.data.labels import label_key
-from demur.data.sheets.cells import column, filled, is_number, mostly, names_an_aside, used_columns
+from demur.data.sheets.cells import column, filled, is_number, mostly, used_columns
+from demur.data.sheets.headings import names_an_aside
 from demur.data.sheets.totals import is_total
 from demur.data.splits import split_named
 
 _HEADER_ROWS = 4
 _NO_INTENT = re.compile(
     r"(sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист|工作表|data|read ?me|notes?|instructions?"
-    r"|index|contents|summary|overview|intents|labels|to ?do|changelog|template) ?\d*",
+    r"|index|contents|summary|overview|intents|labels|to ?do|changelog|template|how to use"
+    r"|anleitung|hinweise|übersicht|notizen|instrucciones|resumen|notas|mode d.emploi|consignes"
+    r"|guidelines|sommaire|instruções|resumo|istruzioni|riepilogo|инструкция|说明|目录|汇总) ?\d*",
     re.IGNORECASE,
 )
 
@@ -23,6 +26,16 @@ _NO_INTENT = re.compile(
 def may_name_an_intent(title: str) -> bool:
     """Say whether a sheet's name is more than "Sheet1", "Notes" or "test"."""
     return not _NO_INTENT.fullmatch(title.strip()) and split_named(title) is None
+
+
+def is_overview(rows: list[Row], titles: Collection[str]) -> bool:
+    """Say whether a sheet only names the other sheets, perhaps with their numbers of rows."""
+
+    def names_a_sheet(row: Row) -> bool:
+        words = [cell for cell in filled(row[1]) if not is_number(cell)]
+        return len(words) == 1 and words[0] in titles
+
+    return mostly(names_a_sheet, rows)
 
 
 def has_text_column(cells: Sequence[str], context: Context) -> bool:

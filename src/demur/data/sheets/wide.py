@@ -16,16 +16,16 @@ from demur.data.sheets.cells import (
     filled,
     is_identifier,
     is_number,
-    is_usual_header,
     mostly,
-    names_an_aside,
     used_columns,
 )
 from demur.data.sheets.header import Columns
+from demur.data.sheets.headings import is_usual_header, names_an_aside
 from demur.data.sheets.totals import is_total
 
 _VARIANTS = ("variation", "variant", "paraphrase", "alternative", "alternate", "sample", "phrasing")
 _REMARKS = ("notes", "remarks", "comments")
+_COUNTED = re.compile(r"\d{1,6} ?([^\W\d]{1,20})")
 _NUMBERED = re.compile(r"(\D{0,40}?)[\s_.#-]*\d{1,4}")
 
 
@@ -104,6 +104,9 @@ def bare_across(rows: list[Row], context: Context) -> Columns | None:
     first = filled(_cells_at(wide[0], texts))
     # A header in words that we do not know: "Beispiel 1, Beispiel 2", or "Beispiele" alone.
     is_headed = mostly(_NUMBERED.fullmatch, first) or (len(first) == 1 and len(texts) > 2)
+    if is_headed:
+        headings = dict(enumerate(wide[0][1]))
+        texts = [at for at in texts if not names_an_aside(headings.get(at, ""))] or texts
     body = wide[is_headed:SAMPLE_ROWS]
     labels, examples = column(body, label), [column(body, index) for index in texts]
     is_likely = (
@@ -156,7 +159,11 @@ def _remarks(header: Sequence[str]) -> set[int]:
 
 def _is_counts(row: Row) -> bool:
     cells = filled(row[1])
-    return len(cells) > 1 and all(is_number(cell) or is_total(cell) for cell in cells)
+    counts = [cell for cell in cells if not is_total(cell)]
+    # "5 examples", in any language
+    units = {match[1] if (match := _COUNTED.fullmatch(cell)) else None for cell in counts}
+    is_counted = len(counts) > 1 and len(units) == 1 and None not in units
+    return len(cells) > 1 and (is_counted or all(map(is_number, counts)))
 
 
 def prefers_columns(header: Row, across: Columns, rows: list[Row], name: str) -> bool:
@@ -164,6 +171,8 @@ def prefers_columns(header: Row, across: Columns, rows: list[Row], name: str) ->
     top, left = filled(header[1])[1:], column(rows[:SAMPLE_ROWS], across.label)[1:]
     if mostly(is_identifier, top) != mostly(is_identifier, left):
         return mostly(is_identifier, top)
+    if mostly(_NUMBERED.fullmatch, top):
+        return False
     if are_names(top, left) != are_names(left, top):
         return are_names(top, left)
     raise NoExamplesError(

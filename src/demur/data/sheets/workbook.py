@@ -8,8 +8,14 @@ from demur.data.context import Context, NoExamplesError
 from demur.data.delimited import HEADER_ROWS, Row
 from demur.data.examples import Example
 from demur.data.labels import means_unknown
-from demur.data.sheets.cells import names_replies
-from demur.data.sheets.lists import list_column, list_examples, may_name_an_intent, share_a_heading
+from demur.data.sheets.headings import names_replies
+from demur.data.sheets.lists import (
+    is_overview,
+    list_column,
+    list_examples,
+    may_name_an_intent,
+    share_a_heading,
+)
 from demur.data.sheets.wide import headed_across
 from demur.data.splits import splits_among
 from demur.data.tables import is_header, table_examples
@@ -46,6 +52,10 @@ def _intents(examples: list[Example]) -> set[str]:
 
 def _choose(sheets: Sheets, name: str, context: Context) -> tuple[Sheets, Sheets]:
     """Give the sheets that are tables, and those that are lists of one intent's examples."""
+    titles = {title.strip() for title in sheets}
+    sheets = {
+        t: rows for t, rows in sheets.items() if not is_overview(rows, titles - {t})
+    } or sheets
     headed = {title: rows for title, rows in sheets.items() if _is_headed(rows, context)}
     found = _try_tables(sheets if context.layout == "columns" else headed, name, context)
     lists = {
