@@ -175,6 +175,46 @@ def test_an_older_wit_export(folder):
         assert (row.label, row.entities) == ("trip", (Mark("location", 3, 6, "New York", "goal"),))
 
 
+def test_the_lists_that_wits_api_takes_and_gives(folder):
+    place = {"start": 3, "end": 6, "body": "NYC"}
+    rows = [
+        {"entities": [{"entity": "intent", "value": "trip"}, {"entity": "city", **place}]},
+        {"intent": "trip", "entities": [{"entity": "city:city", **place}], "traits": []},
+        {"intent": {"name": "trip"}, "entities": [{"name": "city", **place}], "traits": []},
+    ]
+    for row in rows:
+        (read,) = read_examples(folder({"a.json": [{"text": "to NYC", **row}]})).rows
+        assert (read.label, spans(read)) == ("trip", [("city", "NYC")])
+
+
+def test_botpress_questions_and_answers_are_named_and_read_when_asked(folder):
+    off = {"id": "b", "data": {"enabled": False, "questions": {"en": ["old"]}}}
+    bot = folder(exports.BOTPRESS | {"qna/b.json": off})
+    assert "questions and answers in qna/ (1 row)" in " ".join(read_examples(bot).notes)
+    assert read_examples(bot, bot / "qna").intents == ["a", "greet", "trip"]
+
+
+def test_cx_phrases_without_their_intents_file_are_named_by_the_folder(folder):
+    said = {"trainingPhrases": [{"parts": [{"text": "thanks"}]}]}
+    agent = folder(exports.CX | {"intents/small%2Fthanks/trainingPhrases/en.json": said})
+    assert ("thanks", "small/thanks") in pairs(read_examples(agent))
+
+
+def test_a_rasa_project_names_its_rules_and_not_a_saved_model(folder):
+    files = {
+        "domain.yml": "intents: [greet]",
+        "data/nlu.yml": "nlu:\n- intent: greet\n  examples: |\n    - hi",
+        "data/rules.yml": "rules: []",
+        "model/manifest.json": '{"format": "demur-model"}',
+        "model/examples.json": '{"old": ["stale"]}',
+    }
+    path = folder(files)
+    assert read_examples(path).notes[:2] == [
+        f"Left the rest of the Rasa project alone: {path}/domain.yml.",
+        f"Passed over files that hold no labelled examples: {path}/data/rules.yml.",
+    ]
+
+
 def test_watson_actions_and_references(folder):
     skill = {
         "actions": [{"title": "Book a trip", "condition": {"intent": "action_1_intent_2"}}],
@@ -182,11 +222,12 @@ def test_watson_actions_and_references(folder):
         "entities": [
             {"entity": "city", "values": exports.SYNONYMS},
             {"entity": "code", "values": [{"value": "short", "patterns": ["\\d{3}"]}]},
+            {"entity": "entity_31", "values": [{"value": "any", "patterns": [".+"]}]},
         ],
     }
     examples = read_examples(folder({"skill.json": {"workspace": skill}}))
     assert pairs(examples) == [("to Oslo, @anna", "Book a trip")]
-    assert examples.entity_definitions[1] == EntityDefinition("code", {}, ["\\d{3}"], None, True)
+    assert examples.entity_definitions[1:] == [EntityDefinition("code", {}, ["\\d{3}"], None, True)]
 
 
 def test_nested_luis_marks_keep_the_inner_one_with_a_role(folder):

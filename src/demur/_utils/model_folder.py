@@ -63,7 +63,12 @@ def _is_model(folder: Path, required: Collection[str]) -> bool:
     if not (folder / MANIFEST).is_file():
         return False
     with (folder / MANIFEST).open("rb") as manifest:
-        return f'"format": "{_FORMAT}"'.encode() in manifest.read(200)
+        return is_manifest(manifest.read(200))
+
+
+def is_manifest(content: bytes) -> bool:
+    """Say whether a file begins as a model's manifest does."""
+    return f'"format": "{_FORMAT}"'.encode() in content[:200]
 
 
 def write_folder(

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePosixPath
 
+from demur._utils.model_folder import MANIFEST, is_manifest
 from demur._utils.phrasing import count, listing
 from demur.data.context import Context, NoExamplesError, UnknownKindError
 from demur.data.examples import Example
@@ -67,6 +69,7 @@ def choose_files(
     context: Context,
 ) -> list[File]:
     """Give the files to use. `choice` is the purpose, and the split that the user demanded."""
+    sources = _without_models(sources)
     clutter = project_clutter(sources)
     _note_clutter([source for source in sources if source in clutter], context)
     formats = detect_formats([s for s in sources if s not in clutter], format, context)
@@ -105,6 +108,14 @@ def _keep(
     return [file for file in files if file in kept]
 
 
+def _without_models(sources: list[Source]) -> list[Source]:
+    """A model is often saved beside its data, and its files are nothing to read or to name."""
+    manifests = (source for source in sources if source.path.name == MANIFEST)
+    folders = {source.path.parent for source in manifests if is_manifest(source.read_bytes())}
+    folders.discard(PurePosixPath())
+    return [source for source in sources if folders.isdisjoint(source.path.parents)]
+
+
 def _note_clutter(clutter: list[Source], context: Context) -> None:
     formats = detect_formats(list(filter(holds_rasa_data, clutter)), None, context.child())
     files = [file for item in formats.items() if (file := File.read(*item, context)).rows]
@@ -118,12 +129,13 @@ def _without_other_content(files: list[File], context: Context) -> list[File]:
     explained = others
     if any(file.is_export for file in files):
         explained = []
-    elif len(others) > _MOST_EXPLAINED:
-        # One cause may hold for all, and name the option that has them read.
-        explained = [file for file in others if not isinstance(file.error, UnknownKindError)][:1]
+    elif len(others) > _MOST_EXPLAINED or any(file.rows for file in files):
+        # Only these have a cause that names an option which has them read. It may hold for all.
+        explained = [file for file in others if not isinstance(file.error, UnknownKindError)]
+        explained = explained[: 1 if len(others) > _MOST_EXPLAINED else None]
     if rest := [file.source for file in others if file not in explained]:
         context.notes.append(f"Passed over files that hold no labelled examples: {names_of(rest)}.")
-    context.notes += [f"Passed over {file.error}" for file in explained]
+    context.notes += [f"Passed over a file: {file.error}" for file in explained]
     return [file for file in files if not isinstance(file.error, NoExamplesError)]
 
 

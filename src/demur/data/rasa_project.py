@@ -77,6 +77,6 @@ def _pipeline(sources: list[Source], context: Context) -> Iterator[object]:
             try:
                 pipeline = dig(parse_yaml(context.text(source), source.name), 0, "pipeline")
             except DataError as error:
-                context.notes.append(f"Passed over {error}")
+                context.notes.append(f"Passed over a file: {error}")
                 continue
             yield from pipeline if isinstance(pipeline, list) else []

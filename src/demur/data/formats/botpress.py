@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from demur._utils.phrasing import count
 from demur.data.builtin_types import builtin_of
 from demur.data.context import Context
 from demur.data.examples import Example
@@ -18,6 +19,16 @@ _OWN = (_CONFIG.name, "intents", "entities", "qna", "flows", "content-elements",
 _SLOT = re.compile(r"\[([^\[\]]+)\]\(([\w. :-]+)\)")
 
 
+def _as_intent(document: Any) -> Any:
+    """Botpress learns the questions of a question and answer as an intent."""
+    questions = dig(document, "data", "questions")
+    if not (isinstance(name := dig(document, "id"), str) and isinstance(questions, dict)):
+        return document
+    is_enabled = document["data"].get("enabled") is not False
+    contexts = document["data"].get("contexts")
+    return {"name": name, "utterances": questions if is_enabled else {}, "contexts": contexts}
+
+
 def _is_intent(document: Any) -> bool:
     said = dig(document, "utterances")
     is_plain = isinstance(said, list) and all(isinstance(text, str) for text in said)
@@ -28,8 +39,8 @@ def _is_intent(document: Any) -> bool:
 
 
 def _intents(document: Any) -> list[Any]:
-    listed = dig(document, "intents") or document
-    return listed if isinstance(listed, list) else [document]
+    listed = dig(document, "intents") or dig(document, "qnas") or document
+    return [*map(_as_intent, listed if isinstance(listed, list) else [document])]
 
 
 def owns(document: Any) -> bool:
@@ -41,7 +52,7 @@ def gather(sources: list[Source]) -> Iterator[Source]:
     """Find each bot's folder, or its folder of intents alone."""
     files = [source for source in sources if source.suffix == ".json"]
     named = (file for file in files if file.path.parent.name in ("intents", ""))
-    intents = {file for file in named if _is_intent(file.peek())}
+    intents = {file for file in named if _is_intent(_as_intent(file.peek()))}
     for folder in sorted({file.path.parent for file in intents}):
         root = folder.parent
         if folder.name:
@@ -52,10 +63,12 @@ def gather(sources: list[Source]) -> Iterator[Source]:
 
 def read(source: Source, context: Context) -> list[Example]:
     """Read the utterances of one language. Those of `none` are examples of unknown."""
-    intents, entities = [], []
+    intents, entities, answers = [], [], []
     for path, file in (source.members or {PurePosixPath(): source}).items():
         if path.parent.as_posix() == "entities":
             entities.append((context.json(file), file.name))
+        elif path.parent.as_posix() == "qna":
+            answers += filter(_is_intent, _intents(context.json(file)))
         elif path.parent.as_posix() in ("intents", ".") and path != _CONFIG:
             document = context.json(file)
             intents += [(each, file.name) for each in _intents(document)]
@@ -71,7 +84,21 @@ def read(source: Source, context: Context) -> list[Example]:
         _add_type(export, entity, name)
     for intent, name in intents:
         _add_intent(export, intent, name)
+    # Some versions keep a copy of each among the intents.
+    names = {str(intent.get("name")) for intent, _ in intents}
+    if answers := [each for each in answers if f"__qna__{each['name']}" not in names]:
+        rows = sum(len(_utterances(each, language, source.name)) for each in answers)
+        context.notes.append(
+            f"{source.name}: left out the questions and answers in qna/ ({count(rows, 'row')}). "
+            "Name that folder too, to learn each as an intent."
+        )
     return export.finish()
+
+
+def _utterances(intent: Any, language: str | None, file: str) -> list[str]:
+    said = intent.get("utterances")
+    holder, key = (said, str(language)) if isinstance(said, dict) else (intent, "utterances")
+    return parts(holder, key, str, file)
 
 
 def _add_type(export: Export, entity: Any, file: str) -> None:
@@ -90,9 +117,7 @@ def _add_intent(export: Export, intent: Any, file: str) -> None:
             if not export.has_type(type) and builtin_of(type):
                 export.add_type(type, builtin=type)
             export.add_slot(name, part(slot, "name", str, file), type)
-    said = intent.get("utterances")
-    holder, key = (said, str(export.language)) if isinstance(said, dict) else (intent, "utterances")
-    texts = parts(holder, key, str, file)
+    texts = _utterances(intent, export.language, file)
     if texts and "global" not in (parts(intent, "contexts", str, file) or ["global"]):
         export.remark(name, NEEDS_CONTEXT)
     for text in texts:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from demur.data.context import Context
 from demur.data.examples import Example
@@ -11,9 +12,9 @@ from demur.data.formats.dialogflow import add_entries
 from demur.data.json_values import line_of, part
 from demur.data.languages import language_to_read
 from demur.data.sources import Source, bundle, json_within
-from demur.errors import DataError
 
 _AGENT = PurePosixPath("agent.json")
+_NEGATIVE = "Default Negative Intent"
 _PHRASES = "*/trainingPhrases/*.json"
 _OWN = (
     *("agent.json", "intents", "entityTypes", "flows", "webhooks", "testCases", "playbooks"),
@@ -44,8 +45,11 @@ def read(source: Source, context: Context) -> list[Example]:
             _add_type(export, source, path, context)
         elif len(path.parts) > 1 and path.parents[1] in homes:
             _add_intent(export, file, said.pop(path.parent, None), context)
-    for file in said.values():
-        raise DataError(f"{file.name} has no intent file above it. Export the agent again.")
+    for folder, file in said.items():
+        name = unquote(folder.name)
+        context.notes.append(f"{file.name} has no intent file above it, so its folder names it.")
+        export.add_intent(name, is_unknown=name == _NEGATIVE)
+        _add_phrases(export, name, file, context)
     return export.finish()
 
 
@@ -66,8 +70,11 @@ def _add_intent(export: Export, file: Source, phrases: Source | None, context: C
     for parameter in part(intent, "parameters", list, file.name):
         slot, type = (part(parameter, key, str, file.name) for key in ("id", "entityType"))
         export.add_slot(name, slot, type.removeprefix("@"))
-    if phrases is None:
-        return
+    if phrases is not None:
+        _add_phrases(export, name, phrases, context)
+
+
+def _add_phrases(export: Export, name: str, phrases: Source, context: Context) -> None:
     for said in part(context.json(phrases), "trainingPhrases", list, phrases.name):
         phrase: Phrase = []
         line = None

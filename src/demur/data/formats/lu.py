@@ -121,7 +121,7 @@ class _Entities:
         name, kind = words[0], self._kinds.get(words[0])
         is_role = kind != "phraselist"
         for word in words[1:]:
-            if word.lower().startswith(("hasrole", "usesfeat")):
+            if word.lower().startswith(("hasrole", "usesfeat", "hasfeat")):
                 is_role = word.lower().startswith("hasrole")
             elif is_role:
                 self.owners[word] = name

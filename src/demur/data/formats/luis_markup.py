@@ -34,7 +34,7 @@ def is_pattern(written: str) -> bool:
 
 def parse_pattern(written: str, owners: Mapping[str, str]) -> Phrase:
     """Give one phrase that a pattern matches: with its optional words, and its first choices."""
-    text = written.strip().removeprefix("^").removesuffix("$")
+    text = written.strip().strip("^").removesuffix("$")
     for _ in range(_MAX_NESTING):
         text = _CHOICE.sub(lambda match: match[1] or match[2] or "", text)
     text = " ".join(re.sub(r"(?<!\\)[\[\]()]", "", text).split())

@@ -18,10 +18,11 @@ _JAVASCRIPT_REGEX = re.compile(r"/(.*)/([a-z]*)", re.DOTALL)
 def owns(document: Any) -> bool:
     """Say whether a JSON document is a corpus."""
     corpus = dig(document, "domains", 0) or document
-    is_listed = (
-        dig(corpus, "data", 0, "intent") and dig(corpus, "data", 0, "utterances") is not None
+    intents = dig(corpus, "data")
+    is_listed = isinstance(intents, list) and any(
+        dig(each, "intent") and dig(each, "utterances") is not None for each in intents
     )
-    return bool(is_listed) and not {"locale", "entities"}.isdisjoint(corpus)
+    return is_listed and not {"locale", "entities"}.isdisjoint(corpus)
 
 
 def read(source: Source, context: Context) -> list[Example]:

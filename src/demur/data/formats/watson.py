@@ -13,6 +13,8 @@ from demur.data.marks import from_utf16, mark, position
 from demur.data.sources import Source
 
 _COUNTEREXAMPLES = "Irrelevant"
+# An action listens for these only after its own question. Alone, they would match everywhere.
+_OF_A_STEP = re.compile(r"entity_\d+(?:-\d+)*|sys-yes-no")
 # @city, @city:Oslo or @city:(New York).
 _REFERENCE = re.compile(r"(?<![\w@])@([\w-]+)(?::(?:\(([^()]+)\)|([\w-]+)))?")
 
@@ -33,7 +35,11 @@ def read(source: Source, context: Context) -> list[Example]:
     language = part(skill, "language", str, file) or part(document, "language", str, file)
     export = Export(file, context, language)
     for entity in part(skill, "entities", list, file):
-        _add_type(export, entity, file)
+        name = part(entity, "entity", str, file)
+        if skill.get("actions") and _OF_A_STEP.fullmatch(name):
+            context.skip(f"{file}:{line_of(name)}", "of an action's step", "option list")
+        else:
+            _add_type(export, entity, file)
     titles = _action_titles(skill, file)
     for intent in part(skill, "intents", list, file):
         name = part(intent, "intent", str, file)

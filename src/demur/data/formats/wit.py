@@ -19,7 +19,9 @@ _OWN = ("app.json", "actions.json", "stories.json", "entities", "intents", "trai
 
 
 def owns(document: Any) -> bool:
-    """Say whether a JSON document is one file of utterances."""
+    """Say whether a JSON document is one file of utterances, or a list of them for Wit's API."""
+    if isinstance(document, list):
+        return any(_is_new(row) or _is_old(row) for row in document)
     if isinstance(dig(document, "utterances", 0, "traits"), list):
         return True
     rows = dig(document, "data")
@@ -28,6 +30,16 @@ def owns(document: Any) -> bool:
         str(dig(row, "entities", 0, "value")).startswith('"') and "intent" not in row
         for row in rows
     )
+
+
+def _is_new(row: Any) -> bool:
+    return isinstance(dig(row, "traits"), list) and {"text", "intent"} <= row.keys()
+
+
+def _is_old(row: Any) -> bool:
+    entities = dig(row, "entities")
+    is_listed = isinstance(entities, list) and row.keys() <= {"text", "entities"}
+    return is_listed and any(dig(entity, "entity") == "intent" for entity in entities)
 
 
 def _holds_utterances(path: PurePosixPath) -> bool:
@@ -56,7 +68,8 @@ def read(source: Source, context: Context) -> list[Example]:
     for file in [
         f for path, f in source.members.items() if _holds_utterances(path)
     ] or source.files:
-        document = context.json(file)
+        if isinstance(document := context.json(file), list):
+            document = {"data" if any(map(_is_old, document)) else "utterances": document}
         for key in ("utterances", "data"):
             for utterance in part(document, key, list, file.name):
                 _add_utterance(export, utterance, key == "data", file.name)
@@ -86,10 +99,13 @@ def _bare(name: str) -> str:
 
 
 def _add_utterance(export: Export, utterance: Any, is_old: bool, file: str) -> None:
-    text, intent = (part(utterance, key, str, file) for key in ("text", "intent"))
+    text = part(utterance, "text", str, file)
+    # The API gives an intent and an entity as objects with a name.
+    intent = str(dig(utterance, "intent", "name") or part(utterance, "intent", str, file))
     marks = []
     for entry in parts(utterance, "entities", dict, file):
-        name, _, role = part(entry, "entity", str, file).partition(":")
+        written = part(entry, "entity", str, file) or part(entry, "name", str, file)
+        name, _, role = written.partition(":")
         value = entry.get("value")
         value = value.strip('"') if isinstance(value, str) else value
         if name == "intent" and is_old:
