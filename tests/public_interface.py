@@ -8,6 +8,7 @@ import inspect
 import json
 import pkgutil
 import tempfile
+from collections import ChainMap
 from pathlib import Path
 
 import typer
@@ -65,7 +66,8 @@ def python_names():
                 continue
             bases = (base.__name__ for base in value.__mro__[1:-1])
             yield from (f"base {name} {base}" for base in bases)
-            for member, content in vars(value).items():
+            own = (base for base in value.__mro__ if base.__module__.startswith("demur"))
+            for member, content in ChainMap(*map(vars, own)).items():
                 if not member.startswith(("_", "set_fit", "set_predict", "set_score")):
                     yield f"name {name}.{member}"
                     if inspect.isfunction(content) or isinstance(content, classmethod):

@@ -1,32 +1,26 @@
-"""The scikit-learn estimator."""
+"""The scikit-learn estimator: its parameters, and how it is fitted, saved and loaded."""
 
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields, replace
-from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
-from demur._utils.arrays import Floats
 from demur._utils.progress import silent
 from demur.budget.describe import describe_shortfalls, describe_unseen
 from demur.data.entities import EntityDefinition, Mark
 from demur.data.examples import UNKNOWN
-from demur.data.frames import as_column
 from demur.data.outcomes import outcomes_of
 from demur.data.traffic import Traffic
-from demur.entities import reference
 from demur.errors import DemurWarning
-from demur.handoff import Llm, as_handoff
-from demur.model import Model, Prediction, check_messages
-from demur.policy import Decision, Label, Policy
+from demur.model import Model, check_messages
+from demur.policy import Label, Policy
+from demur.predictor import PredictorMixin
 from demur.settings import (
     AUTO,
     DEFAULT_CONFIDENCE,
@@ -52,14 +46,8 @@ from demur.training.replacement import replacement_at
 from demur.training.retraining import retrain, train_with_traffic
 from demur.training.samples import join_traffic
 
-if TYPE_CHECKING:
-    from demur.evaluation.assessment import Assessment
 
-Allowed = Label | Iterable[Label] | None
-Moment = datetime | str | float | None
-
-
-class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class IntentClassifier(PredictorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Name a message's intent or say unknown, with calibrated probabilities.
 
     Parameters
@@ -287,106 +275,6 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return int(self.random_state.randint(2**31 - 1))
         return self.random_state or 0
 
-    def predict(self, X: Iterable[str], allowed: Allowed = None) -> NDArray[Any]:
-        """Give each message's intent, or the unknown label."""
-        check_is_fitted(self)
-        if self.unknown_label_ not in self.classes_:
-            return np.asarray(self.classes_[self.predict_proba(X, allowed).argmax(axis=1)])
-        rounds = [prediction.outcomes for prediction in self._predict(X, allowed)]
-        outcomes = np.concatenate([np.zeros(0, dtype=np.intp), *rounds])
-        labels: NDArray[Any] = self.classes_[np.argsort(self._outcomes)[outcomes]]
-        return labels
-
-    def predict_proba(self, X: Iterable[str], allowed: Allowed = None) -> Floats:
-        """Give each message's probability of each of `classes_`. A row sums to 1."""
-        rounds = [p.probabilities[:, self._outcomes] for p in self._predict(X, allowed)]
-        table: Floats = np.concatenate([np.zeros((0, len(self.classes_))), *rounds])
-        if self.unknown_label_ not in self.classes_:
-            table += np.finfo(float).tiny
-            table /= table.sum(axis=1, keepdims=True)
-        return table
-
-    def score(
-        self, X: Iterable[str], y: Iterable[Label | None], sample_weight: ArrayLike | None = None
-    ) -> float:
-        """Give the accuracy. As in `evaluate`, a label that was never learned counts as unknown."""
-        texts, labels = as_pairs(X, y)
-        predicted, model = self.predict(texts), self.model_
-        labels = as_labels(labels, model.unknown_label)[0]
-        truths, outcomes = (
-            outcomes_of(each, model.intents, model.unknown_label)[0] for each in (labels, predicted)
-        )
-        return float(accuracy_score(truths, outcomes, sample_weight=sample_weight))
-
-    def _predict(self, X: Iterable[str], allowed: Allowed) -> Iterable[Prediction]:
-        check_is_fitted(self)
-        return self.model_.predict(as_column(X, "X"), self.model_.allowing(allowed))
-
-    @overload
-    def decide(  # type: ignore[overload-overlap]
-        self,
-        text: str,
-        allowed: Allowed = None,
-        explain: bool = False,
-        llm: Llm | None = None,
-        reference_time: Moment = None,
-        timezone: str | None = None,
-    ) -> Decision: ...
-    @overload
-    def decide(
-        self,
-        text: Iterable[str],
-        allowed: Allowed = None,
-        explain: bool = False,
-        llm: Llm | None = None,
-        reference_time: Moment = None,
-        timezone: str | None = None,
-    ) -> list[Decision]: ...
-    def decide(
-        self,
-        text: str | Iterable[str],
-        allowed: Allowed = None,
-        explain: bool = False,
-        llm: Llm | None = None,
-        reference_time: Moment = None,
-        timezone: str | None = None,
-    ) -> Decision | list[Decision]:
-        """Say whether to answer, clarify or fall back, for a message or for each of several.
-
-        `allowed` names the intents that the dialogue expects now; a message that fits only others
-        falls back. `explain` adds the nearest training examples. `llm` is a `HandOff`, or any
-        callable, that judges the messages which the model is unsure of. Dates and times are counted
-        from `reference_time` in `timezone`, by default now and here.
-        """
-        check_is_fitted(self)
-        texts = [text] if isinstance(text, str) else as_column(text, "text")
-        now = reference.reference_time(reference_time, timezone)
-        decisions = list(self.model_.decide(texts, self.model_.allowing(allowed), explain, now))
-        if llm is not None:
-            decisions = as_handoff(llm).settle(self.model_, decisions)
-        return decisions[0] if isinstance(text, str) else decisions
-
-    def resolve(
-        self,
-        reply: str,
-        options: Sequence[Label],
-        reference_time: Moment = None,
-        timezone: str | None = None,
-    ) -> Decision:
-        """Decide on the reply to a clarification, such as "the second one" or "the hotel".
-
-        `options` are the intents that were offered, in their order.
-        """
-        check_is_fitted(self)
-        now = reference.reference_time(reference_time, timezone)
-        return self.model_.resolve(reply, options, now)
-
-    def evaluate(self, X: Any, y: Any = None, **options: Any) -> "Assessment":
-        """Measure the model on labelled messages. The arguments are those of `demur.evaluate`."""
-        from demur.evaluation.run import evaluate
-
-        return evaluate(self, X, y, **options)
-
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model to a folder that is new, empty, or holds an older model.
 
@@ -418,16 +306,7 @@ class IntentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return loaded
 
     def _adopt(self, model: Model) -> "IntentClassifier":
-        labels = np.array([*model.intents, model.unknown_label])
-        # scikit-learn's metrics take the columns of predict_proba to be in sorted order.
-        is_closed = not self.open_set and not model.summary["unknown_examples"]
-        self._outcomes = np.argsort(labels[:-1] if is_closed else labels)
-        self.classes_ = labels[self._outcomes]
-        self.unknown_label_ = model.unknown_label
-        self.summary_ = model.summary
-        self.policy_ = model.policy
-        self.calibration_ = model.calibration
-        self.model_ = model
+        self._hold(model, self.open_set)
         return self
 
     def __sklearn_tags__(self) -> Any:
