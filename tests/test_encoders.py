@@ -198,7 +198,7 @@ def test_token_states_come_from_the_pass_that_gives_the_vectors(travel_model):
 
 def test_the_eight_bit_graph_is_made_once_and_again_if_it_is_damaged(tmp_path, monkeypatch):
     def load():
-        sources._read_kept_encoder.cache_clear()
+        sources._read_encoder.cache_clear()
         return sources.load_encoder()
 
     monkeypatch.setenv("DEMUR_CACHE", str(tmp_path))
@@ -206,5 +206,5 @@ def test_the_eight_bit_graph_is_made_once_and_again_if_it_is_damaged(tmp_path, m
     (kept,) = tmp_path.rglob("*.onnx")
     kept.write_bytes(made.graph[:1000])
     assert load().fingerprint == made.fingerprint
-    monkeypatch.delattr(sources, "_read_encoder")
+    monkeypatch.delattr(sources, "_build_encoder")
     assert load().fingerprint == made.fingerprint

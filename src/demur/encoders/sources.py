@@ -62,8 +62,8 @@ def load_encoder(
     shown = folder.resolve().name if is_local else name
     settings = EncoderSettings(shown, pooling_modes(pooling), _token_limit(folder))
     versions = tuple(file.stat().st_mtime_ns for file in (graph, tokenizer))
-    read = _read_encoder if is_local or full_precision else _read_kept_encoder
-    encoder = read(graph.absolute(), tokenizer.absolute(), settings, full_precision, versions)
+    files = graph.absolute(), tokenizer.absolute()
+    encoder = _read_encoder(*files, settings, full_precision, versions, not is_local)
     if "Dense" in modules and not encoder.pools_itself:
         warnings.warn(
             f"The encoder {name} has a dense layer after its pooling, which its ONNX file lacks. "
@@ -81,38 +81,35 @@ def _read_encoder(
     settings: EncoderSettings,
     full_precision: bool,
     versions: tuple[int, ...],
+    is_download: bool,
 ) -> Encoder:
     """Keep the last encoder, which cross-validation asks for once a fold."""
-    from demur.encoders.bert import graph_weights
-    from demur.encoders.quantization import quantized
-
     text = tokenizer.read_text(encoding="utf-8", errors="replace")
-    encoder = Encoder(_whole_graph(graph), text, settings)
-    _refuse_classifier(encoder)
-    if full_precision:
-        return encoder
-    return quantized(encoder, graph_weights(encoder.graph)) or encoder
-
-
-@lru_cache(maxsize=1)
-def _read_kept_encoder(
-    graph: Path,
-    tokenizer: Path,
-    settings: EncoderSettings,
-    full_precision: bool,
-    versions: tuple[int, ...],
-) -> Encoder:
-    """Keep a download's 8-bit graph on disk: making it takes longer than a small bot's training."""
+    if full_precision or not is_download:
+        return _build_encoder(graph, text, settings, full_precision)
+    # Making the 8-bit graph takes longer than a small bot's training, so it is kept on disk.
     source = repr((__version__, graph, versions, settings)).encode()
     kept = cache_folder() / "encoders" / f"{hashlib.sha256(source).hexdigest()[:24]}.int8.onnx"
     with suppress(OSError, EncoderError):
-        text = tokenizer.read_text(encoding="utf-8", errors="replace")
         return Encoder(kept.read_bytes(), text, replace(settings, bits=8))
-    encoder = _read_encoder(graph, tokenizer, settings, full_precision, versions)
+    encoder = _build_encoder(graph, text, settings, full_precision)
     if encoder.settings.bits == 8:
         with suppress(OSError), atomic_file(kept, binary=True) as file:
             file.write(encoder.graph)
     return encoder
+
+
+def _build_encoder(
+    graph: Path, tokenizer: str, settings: EncoderSettings, full_precision: bool
+) -> Encoder:
+    from demur.encoders.bert import graph_weights
+    from demur.encoders.quantization import quantized
+
+    encoder = Encoder(_whole_graph(graph), tokenizer, settings)
+    _refuse_classifier(encoder)
+    if full_precision:
+        return encoder
+    return quantized(encoder, graph_weights(encoder.graph)) or encoder
 
 
 def _whole_graph(path: Path) -> bytes:
