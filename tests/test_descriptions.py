@@ -95,7 +95,7 @@ def test_the_whole_job_by_command(write, tmp_path):
     said = demur("train", "--descriptions", lines, "--unlabelled", log, "-o", model).stdout
     assert "Learned 5 intents from descriptions alone" in said
     assert "rough" in said
-    assert "demur review" in said
+    assert (said.count("Next"), "the examples" in said, "demur review" in said) == (1, False, True)
     demur("policy", model, "--question", "Meinten Sie {options:oder}?")
     result = json.loads(demur("predict", model, "cancel my booking", "--json").stdout)
     first, second = (LINES[intent] for intent in result["options"][:2])

@@ -62,3 +62,19 @@ def test_predict_counts_dates_from_the_reference_time(tiny_encoder, write, tmp_p
     now = ("--reference-time", "2026-03-11T23:30:00Z", "--timezone", "Europe/Oslo")
     printed = demur("predict", tmp_path / "model", "book a flight tomorrow", *now).stdout
     assert "[time: 2026-03-13T00:00:00" in printed
+
+
+def test_evaluate_counts_a_marked_time_from_the_reference(tiny_encoder, write, tmp_path):
+    model, train = tmp_path / "model", write("train.jsonl", EXAMPLES)
+    demur("train", train, "-o", model, "--encoder", tiny_encoder, "--builtin-entities", "time")
+    mark = {"entity": "time", "start": 4, "end": 12, "value": "2020-03-12T00:00:00.000+01:00"}
+    test = write(
+        "a.json", json.dumps({"text": "fly tomorrow", "label": "book", "entities": [mark]})
+    )
+
+    def mistakes(day):
+        moment = ("--reference-time", day, "--timezone", "Europe/Oslo")
+        entities = json.loads(demur("evaluate", model, test, "--json", *moment).stdout)["entities"]
+        return [each["kind"] for each in entities["mistakes"] if each["expected"]]
+
+    assert (mistakes("2020-03-11"), mistakes("2020-03-20")) == ([], ["wrong_value"])

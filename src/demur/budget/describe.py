@@ -10,10 +10,13 @@ from demur.policy import IntentPolicy, Label, Policy
 
 
 def describe_policy(
-    policy: Policy, calibration: Calibration | None, unknown_rate: float | None = None
+    policy: Policy,
+    calibration: Calibration | None,
+    unknown_rate: float | None = None,
+    has_examples: bool = True,
 ) -> list[str]:
     """Give a sentence or two for each budget. `unknown_rate` is what training was told."""
-    sentences = [] if calibration else [_describe_assumptions(unknown_rate)]
+    sentences = [] if calibration else [_describe_assumptions(unknown_rate, has_examples)]
     for part in policy.parts:
         aim = f"wrong answers{_subject(part)} under {percent(part.max_error)}"
         rule = f"the model answers above a confidence of {part.answer_at:g}"
@@ -38,9 +41,15 @@ def describe_policy(
     return sentences
 
 
-def _describe_assumptions(unknown_rate: float | None) -> str:
+def _describe_assumptions(unknown_rate: float | None, has_examples: bool) -> str:
     """Say what the budget of a model that has seen no traffic takes for granted."""
     share = "the expected share" if unknown_rate is None else percent(unknown_rate)
+    if not has_examples:
+        return (
+            "The error budget is an estimate from the descriptions, not a guarantee. It assumes "
+            f"that at most {share} of users' messages fit no intent. Real traffic can give several "
+            "times as many wrong answers."
+        )
     return (
         "The error budget is an estimate from the training data, not a guarantee. It assumes that "
         f"users write like the examples, and that at most {share} of their messages fit no "

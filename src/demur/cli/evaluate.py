@@ -60,6 +60,8 @@ def evaluate(
     rewrites: Annotated[
         bool, Option("--rewrites", help="Show what greetings, emails, refusals and the like cost.")
     ] = False,
+    reference_time: options.ReferenceTime = None,
+    timezone: options.Timezone = None,
     *,
     llm_options: LlmOptions,
 ) -> None:
@@ -69,6 +71,7 @@ def evaluate(
     from demur.data.context import Context
     from demur.data.predictions import read_predictions
     from demur.data.writing import json_line
+    from demur.entities import reference
     from demur.evaluation.assessment import assess_results
     from demur.evaluation.results import audit_results
     from demur.evaluation.run import describe_problems, evaluate_model
@@ -80,8 +83,11 @@ def evaluate(
             raise DemurError(
                 "--predictions takes no --language, --format, --split or budget for one intent."
             )
-        if rewrites or llm_options.arguments():
-            raise DemurError("--rewrites and --llm need a MODEL, and not --predictions.")
+        if rewrites or llm_options.arguments() or reference_time or timezone:
+            raise DemurError(
+                "--rewrites, --llm, --reference-time and --timezone need a MODEL, and not "
+                "--predictions."
+            )
         cut = parse_share(threshold or "0", "--threshold", percent_from=10)
         context = Context(reader.text_column, reader.label_column, encoding=reader.encoding)
         table = read_predictions(predictions, context, reader.unknown_labels)
@@ -89,11 +95,12 @@ def evaluate(
         results, title = audit_results(table, cut, budget.max_error), predictions.name
         assessment = assess_results(results, bins)
     elif model and data and not (predictions or threshold):
+        now = reference.reference_time(reference_time, timezone)
         handoff, loaded = llm_options.handoff(), load_with_budget(model, max_errors)
         examples = reader.examples_for(data, [loaded])
         with progress_bar() as progress:
             results, assessment = evaluate_model(
-                loaded, examples, bins, handoff, rewrites, bool(report), progress
+                loaded, examples, bins, handoff, rewrites, bool(report), progress, now
             )
         note(*describe_problems(loaded, assessment))
         title = f"{model.resolve().name} on {', '.join(path.resolve().name for path in data)}"

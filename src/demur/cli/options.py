@@ -14,6 +14,12 @@ Data = Annotated[
     list[Path], Argument(metavar="DATA...", help="Files, folders or zips of labelled messages.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+ReferenceTime = Annotated[
+    str | None, Option(metavar="TIME", help='What "tomorrow" is counted from. [default: now]')
+]
+Timezone = Annotated[
+    str | None, Option(metavar="ZONE", help="Such as Europe/Oslo. [default: this machine's]")
+]
 MaxErrors = Annotated[
     list[str] | None,
     Option(

@@ -51,10 +51,12 @@ def say_policy(model: "Model", as_json: bool = False) -> None:
         calibration = model.calibration and asdict(model.calibration)
         print(json_line({**asdict(model.policy), "calibration": calibration}, indent=2))
     else:
-        rate = model.settings.unknown_rate
-        for sentence in describe_policy(model.policy, model.calibration, rate):
+        rate, has_examples = model.settings.unknown_rate, bool(model.summary["examples"])
+        for sentence in describe_policy(model.policy, model.calibration, rate, has_examples):
             say(sentence)
-        if model.calibration is None:
+        if model.calibration is None and model.summary.get("described_only"):
+            say("Next: demur serve MODEL --inbox INBOX, then label with demur review MODEL INBOX")
+        elif model.calibration is None:
             say("Next: demur train DATA --traffic FILE, or demur calibrate MODEL FILE")
     can_certify = bool(model.held_out.is_reserved.any())
     shortfalls = describe_shortfalls(model.policy, model.calibration, can_certify)

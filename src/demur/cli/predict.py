@@ -55,12 +55,8 @@ def predict(
     format: options.Format = None,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = None,
-    reference_time: Annotated[
-        str | None, Option(metavar="TIME", help='What "tomorrow" is counted from. [default: now]')
-    ] = None,
-    timezone: Annotated[
-        str | None, Option(metavar="ZONE", help="Such as Europe/Oslo. [default: this machine's]")
-    ] = None,
+    reference_time: options.ReferenceTime = None,
+    timezone: options.Timezone = None,
     *,
     llm_options: LlmOptions,
 ) -> None:
@@ -87,7 +83,8 @@ def predict(
     if explain:
         loaded.require_examples()
     if max_errors:
-        note(*describe_policy(loaded.policy, loaded.calibration, loaded.settings.unknown_rate))
+        rate, has_examples = loaded.settings.unknown_rate, bool(loaded.summary["examples"])
+        note(*describe_policy(loaded.policy, loaded.calibration, rate, has_examples))
     path, tally, notes = None if str(input) == "-" else input, Tally(), list[str]()
     reading = notes, format, text_column, encoding
     with ExitStack() as stack:

@@ -170,10 +170,7 @@ def _say_summary(summary: dict[str, Any], intents: int, settings: Settings) -> N
         subject = (
             f"With no examples of {listing(bare, 5)}" if summary["examples"] else "With no examples"
         )
-        say(
-            f"{subject}, the figures are rough, and the model will often ask before it answers. "
-            "Serve it with --inbox INBOX, then label what users write: demur review MODEL INBOX"
-        )
+        say(f"{subject}, the figures are rough, and the model will often ask before it answers.")
     if summary["entities"]:
         _say_entities(summary["entities"])
     if summary["smoothing"] is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -114,6 +115,7 @@ def model_results(
     labels: Sequence[Label | None],
     progress: Progress = silent,
     keep_vectors: bool = False,
+    reference: datetime | None = None,
 ) -> Results:
     """Run a model. The label None is unknown, and so is any that the model never learned."""
     truths, unseen = outcomes_of(labels, model.intents, model.unknown_label)
@@ -124,7 +126,7 @@ def model_results(
     for scored in model.score(texts):
         rows = slice(done, done := done + len(scored))
         prediction = model.predict_scored(scored)
-        decisions = model.decide_scored(scored)
+        decisions = model.decide_scored(scored, reference=reference)
         right = [names[truth] for truth in truths[rows]]
         columns.append(
             (
@@ -154,7 +156,10 @@ def model_results(
         max_error=model.policy.max_error,
         policy=model.policy,
         policy_description=describe_policy(
-            model.policy, model.calibration, model.settings.unknown_rate
+            model.policy,
+            model.calibration,
+            model.settings.unknown_rate,
+            model.summary["examples"] > 0,
         ),
         before=before,
         before_meaning=_before_meaning(model, is_scaled),

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from demur._utils.progress import Progress, silent
 from demur.budget.describe import describe_unseen
 from demur.data.examples import Examples
 from demur.data.frames import as_examples
+from demur.entities import reference
 from demur.errors import DemurError, DemurWarning
 from demur.evaluation.assessment import Assessment, assess_results
 from demur.evaluation.entities import assess_entities
@@ -33,6 +35,8 @@ def evaluate(
     report: str | os.PathLike[str] | None = None,
     llm: Llm | None = None,
     rewrites: bool = False,
+    reference_time: datetime | str | float | None = None,
+    timezone: str | None = None,
 ) -> Assessment:
     """Measure a fitted `IntentClassifier` on labelled messages, as `demur evaluate` does.
 
@@ -44,6 +48,7 @@ def evaluate(
     report : where to write the report, as one HTML page
     llm : a `HandOff` or a callable, to measure a judge on the hard messages as well
     rewrites : also measure what greetings, emails, refusals and joined requests cost
+    reference_time, timezone : what "tomorrow" is counted from, where marks give the values of times
 
     The result has the keys of `demur evaluate --json` as attributes, and `to_dict()`.
     """
@@ -57,7 +62,10 @@ def evaluate(
         raise DemurError(f"report is {path}. Give it an .html file, such as report.html.")
     examples = as_examples(X, y, set(map(str, model.intents)), model.unknown_label)
     handoff = None if llm is None else as_handoff(llm)
-    results, assessment = evaluate_model(model, examples, bins, handoff, rewrites, bool(path))
+    now = reference.reference_time(reference_time, timezone)
+    results, assessment = evaluate_model(
+        model, examples, bins, handoff, rewrites, bool(path), now=now
+    )
     skipped = [note for note in examples.notes if note.startswith("Skipped")]
     for problem in (*skipped, *describe_problems(model, assessment)):
         warnings.warn(problem, DemurWarning, stacklevel=2)
@@ -76,10 +84,11 @@ def evaluate_model(
     rewrites: bool = False,
     keep_vectors: bool = False,
     progress: Progress = silent,
+    now: datetime | None = None,
 ) -> tuple[Results, Assessment]:
     """Give what a model made of each example, and all the figures on that."""
     labels = [None if row.is_unknown else row.label for row in examples.rows]
-    results = model_results(model, examples.texts, labels, progress, keep_vectors)
+    results = model_results(model, examples.texts, labels, progress, keep_vectors, now)
     marks = [row.entities for row in examples.rows]
     return results, replace(
         assess_results(results, bins),

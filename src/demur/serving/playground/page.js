@@ -60,6 +60,8 @@ function why(decision, policy) {
     below_threshold: comparison,
     unknown: `The likeliest outcome is none of the intents (${percent(unknown)}). ${comparison}`,
     refused: "The message says not to do this.",
+    not_allowed: "The message fits only an intent that the dialogue does not allow now.",
+    chosen: "The message replies to a clarification, and picks this option.",
     judged: `The language model decided, outside the error budget. In demur's view, ${comparison}`,
   };
   return sentences[reason] ?? "";
