@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from copy import copy
 from dataclasses import replace
 
@@ -13,7 +14,6 @@ from demur import DataError, DemurWarning, IntentClassifier, ModelError
 from demur.calibration.adaptation import Adaptation, Evidence
 from demur.data.outcomes import outcomes_of
 from demur.data.traffic import Traffic, TrafficRow
-from demur.inbox import Inbox
 from demur.training.out_of_fold import fold_models
 from demur.training.recalibration import certify
 from demur.training.training_set import TrainingSet
@@ -213,8 +213,12 @@ def test_the_command_trains_from_a_file_and_from_an_inbox(tiny_encoder, tmp_path
     assert "Before is the examples alone" in said
     assert "an estimate from 60 labelled messages, not a guarantee" in said
     assert "more labels on random messages" in notes
-    Inbox(tmp_path / "inbox.db").add(write_rows(log, users_write(300, seed=1)))
+    rows = users_write(250, seed=1)
+    added = demur("inbox", "add", tmp_path / "inbox.db", write_rows(log, rows + rows[:50])).stdout
     said, notes = train(tmp_path / "inbox.db")
+    counts = re.search(r"\d+ labels to teach and \d+ to prove", added)[0]
+    assert counts in notes
+    assert counts in demur("inbox", "status", tmp_path / "inbox.db").stdout
     assert "Before is the earlier model" in said
     policy = json.loads(demur("policy", model, "--json").stdout)
     again = demur("calibrate", model, tmp_path / "inbox.db", "-o", model, "--json")

@@ -173,7 +173,8 @@ def test_customers_text_stays_text_in_a_sheet(inbox, tiny_model, tmp_path, name)
         for cell in book["messages"]["C"][1:]:
             cell.value = "odd"
         book.save(sheet)
-    assert inbox.add(sheet).messages == 0
+    added = inbox.add(sheet)
+    assert (added.messages, added.notes) == (0, [f'{name} makes 1 new intent: "odd".'])
     assert taught(inbox) == dict.fromkeys(AWKWARD, "odd")
 
 

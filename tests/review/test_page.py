@@ -186,6 +186,7 @@ def test_a_theme_becomes_an_intent_that_is_served_only_when_asked(start, page, t
     expect(page.locator("dialog")).to_contain_text("Messages that get an answer")
     page.get_by_role("button", name="Not now").press("Enter")
     expect(page.locator(".retrain")).to_contain_text("needs a reply: Painting")
+    expect(page.locator(".retrain")).not_to_contain_text("Answers that are wrong")
     assert read_checksum(site.folder) == served
     page.get_by_role("button", name="Replace the served model").press("Enter")
     page.get_by_role("button", name="Replace it").press("Enter")
@@ -205,6 +206,27 @@ def test_checks_prove_and_teach_nothing(start, page):
     assert len({row.text for row in rows if row.rejected}) == 1
     assert site.taught() == {}
     expect(page.locator(".standing")).to_contain_text(site.get("proof")[0]["summary"])
+
+
+def test_checks_end_in_a_guarantee_that_customers_get_when_asked(start, page, travel):
+    site = start(travel.texts[:160:20], repeats=40)
+    page.goto(f"{site.url}/#prove")
+    expect(page.locator(".standing")).to_contain_text("To prove")
+    for _ in range(8):
+        shown(page)
+        press(page, "y")
+    expect(page.locator(".standing")).to_contain_text("100%")
+    assert "✓ Proved" in page.locator(".proved").text_content()
+    assert not load_model(site.folder).policy.guaranteed
+    page.get_by_role("link", name="Serve it with this guarantee").click()
+    page.get_by_role("button", name="Serve with what is proved").click()
+    expect(page.locator("dialog")).to_contain_text("Its error rate is proved")
+    page.get_by_role("button", name="Replace it").click()
+    expect(page.locator(".retrain")).to_contain_text("Messages that get an answer")
+    assert load_model(site.folder).policy.guaranteed
+    expect(page.get_by_role("button", name="Serve with what is proved")).to_have_count(0)
+    press(page, "p")
+    expect(page.locator(".standing")).to_contain_text("Customers get this guarantee")
 
 
 @pytest.mark.filterwarnings("ignore:The probabilities are rough")

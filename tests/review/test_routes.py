@@ -153,6 +153,7 @@ def test_the_preview_names_intents_plainly_and_counts_the_answers(start, tiny_mo
     before = answered()
     site.post("replace", model=preview["model"])
     assert preview["answered"] == {"rows": 250, "before": before, "after": answered()}
+    assert site.get("training")["comparison"]["answered"] == preview["answered"]
     assert before != answered()
 
 

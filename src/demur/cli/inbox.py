@@ -12,6 +12,7 @@ from demur.cli import options
 from demur.cli.llm import LlmOptions, with_llm
 from demur.cli.reading import LabelColumn, UnknownLabels
 from demur.cli.terminal import note, progress_bar, say, say_table
+from demur.cli.traffic import describe_labels
 from demur.data.writing import json_line
 from demur.errors import DemurError
 
@@ -65,10 +66,7 @@ def add(
         encoding=encoding,
     )
     note(*added.notes)
-    say(
-        f"Added {count(added.messages, 'message')}, {count(added.teaching_labels, 'label')} to "
-        f"teach and {added.proving_labels:,} to prove."
-    )
+    say(f"Added {count(added.messages, 'message')}, {describe_labels(added)}.")
     held = opened.status()
     say(f"{inbox} holds {count(held.messages, 'message')}, {held.distinct:,} of them distinct.")
 
@@ -106,6 +104,8 @@ def export(
     say(f"Wrote {count(written, 'message')} to {output}")
     if written:
         say(f"Fill in the column label, and then run: demur inbox add {inbox} {output}")
+    else:
+        note(f"Nothing is waiting to be {'checked' if prove else 'labelled'}. Add more messages.")
 
 
 @app.command()
@@ -146,10 +146,7 @@ def status(
         print(json_line(asdict(held) | {"proof": [*map(asdict, proofs)]}))
         return
     say(f"{inbox} holds {count(held.messages, 'message')}, {held.distinct:,} of them distinct.")
-    say(
-        f"It has {count(held.teaching_labels, 'label')} to teach and {held.proving_labels:,} "
-        "to prove."
-    )
+    say(f"It has {describe_labels(held)}.")
     if held.suggestions:
         say(f"A language model has suggested {count(held.suggestions, 'label')}.")
     for line in (_describe(held.settings), *(proof.summary for proof in proofs)):

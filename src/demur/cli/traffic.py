@@ -12,6 +12,8 @@ from demur.errors import DemurError
 
 if TYPE_CHECKING:
     from demur.data.traffic import Traffic
+    from demur.inbox.adding import Added
+    from demur.inbox.store import Status
     from demur.model import Model
     from demur.policy import Label
     from demur.training.before_after import Retraining
@@ -37,15 +39,21 @@ def read_traffic(
     parts, known = [], () if reader.unknown_labels else {*map(str, intents)}
     for path in dict.fromkeys(paths):
         if is_inbox(path):
-            parts.append(Inbox(path, create=False).traffic())
-            proved = len({row.text for row in parts[-1].proving if row.is_labelled or row.rejected})
-            taught = count(len(parts[-1].teaching), "teaching label")
-            note(f"Read {taught} and {count(proved, 'proving label')} from {path}.")
+            inbox = Inbox(path, create=False)
+            parts.append(inbox.traffic())
+            note(f"Read {describe_labels(inbox.status())} from {path}.")
         else:
             examples = reader.read([path], known_labels=known, purpose="dev", **arguments)
             refuse_doubts(examples)
             parts.append(Traffic.of_examples(examples))
     return join_traffic(parts)
+
+
+def describe_labels(counts: "Added | Status") -> str:
+    """Count an inbox's labels, as every command does: one for a message, whatever its repeats."""
+    return (
+        f"{count(counts.teaching_labels, 'label')} to teach and {counts.proving_labels:,} to prove"
+    )
 
 
 def load_earlier(folder: Path) -> "Model | None":

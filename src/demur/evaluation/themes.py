@@ -15,7 +15,7 @@ from demur.text.normalization import WORD, prepare
 # Clustering takes memory by the square of the messages.
 _MAX_CLUSTERED = 2500
 _MAX_DISTANCE = 0.65
-_KEYWORDS, _TYPICAL = 4, 4
+_KEYWORDS, _TYPICAL, _PHRASE_CHARACTERS = 4, 4, 40
 _DULL_WORDS = ENGLISH_STOP_WORDS | {"ll", "ve", "don", "didn", "doesn", "isn", "does", "did"}
 
 
@@ -25,6 +25,7 @@ class Theme:
 
     rows: Ints
     keywords: list[str]
+    """The telling words that they share, or else the start of the most typical message."""
     typical: list[str]
 
 
@@ -65,5 +66,6 @@ def describe_themes(
         common = (word for word in uses if uses[word] >= max(2, len(rows) / 10))
         ranked = sorted(common, key=lambda w: (-uses[w] * log(1 + len(texts) / spread[w]), w))
         spelling = {prepare(texts[row]): texts[row] for row in rows[:200]}
-        themes.append(Theme(rows, ranked[:_KEYWORDS], [*spelling.values()][:_TYPICAL]))
+        keywords = ranked[:_KEYWORDS] or [" ".join(texts[rows[0]].split())[:_PHRASE_CHARACTERS]]
+        themes.append(Theme(rows, keywords, [*spelling.values()][:_TYPICAL]))
     return themes

@@ -132,6 +132,12 @@ def draw(db: Connection, count: int) -> int:
     return len(ids)
 
 
+def count_undrawn(db: Connection, most: int) -> int:
+    """Count the proving arrivals that have no place in the order yet, up to some number."""
+    undrawn = "SELECT 1 FROM arrivals WHERE place IS NULL AND lot IS NOT NULL LIMIT ?"
+    return int(db.execute(f"SELECT count(*) FROM ({undrawn})", [most]).fetchone()[0])
+
+
 def proving_order(db: Connection) -> list[Message]:
     """Give the drawn arrivals in their order."""
     rows = db.execute(

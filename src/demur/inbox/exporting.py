@@ -17,7 +17,7 @@ from demur.inbox.arrivals import Message
 from demur.inbox.database import Database, is_inbox
 from demur.inbox.labels import Pool
 from demur.inbox.naming import IntentNames
-from demur.inbox.reading import ID_COLUMN, read_rows
+from demur.inbox.reading import CHOICES_SHEET, ID_COLUMN, read_rows
 from demur.inbox.review import Review
 from demur.inbox.views import Item
 from demur.policy import MAX_OPTIONS
@@ -103,7 +103,7 @@ def _write_workbook(
     # Customers' text must never become a formula or a link.
     options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with Workbook(file, options) as book:
-        sheet, choices = book.add_worksheet("messages"), book.add_worksheet("intents")
+        sheet, choices = book.add_worksheet("messages"), book.add_worksheet(CHOICES_SHEET)
         as_text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
         sheet.write_row(0, 0, header, book.add_format({"bold": True}))
         for line, row in enumerate(rows, 1):
@@ -119,7 +119,7 @@ def _write_workbook(
         choices.hide()
         drop_down = {
             "validate": "list",
-            "source": f"=intents!$A$1:$A${len(intents)}",
+            "source": f"={CHOICES_SHEET}!$A$1:$A${len(intents)}",
             "error_type": "information",
             "error_message": "This name is not on the list, so it will make a new intent.",
         }

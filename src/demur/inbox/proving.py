@@ -1,6 +1,7 @@
 """A model on the proving order: which answers to check next, and what the checks prove so far."""
 
 from collections.abc import Collection, Iterator
+from math import ceil
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class ProvingOrder:
     def __init__(self, database: Database, scorer: Scorer, confidence: float) -> None:
         with database.reading() as db:
             self.messages = arrivals.proving_order(db)[:_MAX_ROWS]
+            self._undrawn = arrivals.count_undrawn(db, _MAX_ROWS)
             known = read_proving_truths(db, {message.id for message in self.messages})
         model, self._confidence = scorer.model, confidence
         decisions, rows = scorer.score(self.messages)[0], len(self.messages)
@@ -114,7 +116,7 @@ class ProvingOrder:
                 proof.checked,
                 proof.wrong,
                 proof.labels_needed,
-                self._summarize(part, proof, answered),
+                self._summarize(part, is_covered, proof, answered),
             )
 
     def _share(self, is_covered: Bools, threshold: float | None) -> float:
@@ -122,23 +124,36 @@ class ProvingOrder:
             return 0.0
         return float(np.mean(is_covered & (self._sample.confidence > threshold)))
 
-    def _summarize(self, part: Policy | IntentPolicy, proof: Proof, answered: float) -> str:
+    def _summarize(
+        self, part: Policy | IntentPolicy, is_covered: Bools, proof: Proof, answered: float
+    ) -> str:
         if self._caveat:
             return f"Nothing can be proved. {self._caveat} Train without the proving messages."
         subject = f" for “{self._title(part.intent)}”" if isinstance(part, IntentPolicy) else ""
         budget = f"at most {percent(part.max_error)} of answers{subject} are wrong"
         more = proof.labels_needed and f"About {count(proof.labels_needed, 'more label')}"
+        share = self._share(is_covered, proof.testing)
+        left = round(share * (len(self.messages) + self._undrawn)) - proof.checked
+        lacking = _describe_lack((proof.labels_needed or 0) - left, share)
         if len(proof.certified):
             proved = (
                 f"Proved with {percent(self._confidence)} confidence: {budget} if the model "
                 f"answers its surest {answered:.0%} of messages."
             )
-            return f"{proved} {more} may widen that." if more else proved
+            return f"{proved} {more} may widen that.{lacking}" if more else proved
         if not more:
             return f"More labels are unlikely to prove that {budget}. Teach, and train again."
-        if not self.unchecked():
-            return f"The inbox has too few answers to prove that {budget}. Collect more messages."
-        return f"{more} may prove that {budget}."
+        return f"{more} may prove that {budget}.{lacking}"
+
+
+def _describe_lack(answers: int, share: float) -> str:
+    """Say how many messages would bring some more answers, so that nobody checks in vain."""
+    if answers <= 0:
+        return ""
+    about = (
+        f"about {100 * ceil(answers / share / arrivals.PROVING_SHARE / 100):,} " if share else ""
+    )
+    return f" The inbox holds too few answers for that, so collect {about}more messages."
 
 
 def _truth(known: Truth | None, decision: Decision, outcome: int) -> int:

@@ -97,7 +97,7 @@ def create_routes(served: ServedModel) -> APIRouter:
 
     @api.get("/proof")
     def proof() -> list[Json]:
-        return [asdict(budget) for budget in review.proof()]
+        return [asdict(b) | {"is_served": served.has_guarantee(b)} for b in review.proof()]
 
     @api.get("/progress")
     def progress() -> Json:

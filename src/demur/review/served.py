@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,7 @@ from demur.budget.describe import describe_policy
 from demur.errors import DemurError
 from demur.inbox import Inbox, Review
 from demur.inbox.arrivals import proving_order
+from demur.inbox.views import BudgetProgress
 from demur.model import Model
 from demur.policy import Label
 from demur.review.scoring_ahead import ScoringAhead
@@ -33,13 +35,13 @@ class Answered:
 class Comparison:
     """Before and after a retraining."""
 
-    before: Figures | None
-    after: Figures | None
-    basis: str
-    is_picked: bool
+    before: Figures | None = None
+    after: Figures | None = None
+    basis: str = ""
+    is_picked: bool = False
     """Whether the rows were picked for the earlier model's doubt, which flatters the gain."""
-    answered: Answered | None
-    new_intents: list[Label]
+    answered: Answered | None = None
+    new_intents: Sequence[Label] = ()
 
 
 @dataclass(frozen=True)
@@ -115,10 +117,21 @@ class ServedModel:
                     "Retrain, to start from it."
                 )
             model = self.review.proven_model()
+            # Checks since the retraining may have moved the threshold.
+            answered = self._answered(model)
+            retrained = self.training.comparison if self.training.state == "ready" else None
+            comparison = replace(retrained or Comparison(), answered=answered)
             save_model(model, self.folder)
             self._use_folder()
-            self.training = Training("replaced", comparison=self.training.comparison)
+            self.training = Training("replaced", comparison=comparison)
             self._version += 1
+
+    def has_guarantee(self, budget: BudgetProgress) -> bool:
+        """Say whether customers get what is proved of a budget already."""
+        policy = self._served.policy
+        part = next((own for own in policy.intents if own.intent == budget.intent), policy)
+        is_same = self.review.model is self._served and part.answer_at == budget.answer_at
+        return is_same and part.guaranteed
 
     def _use_folder(self) -> None:
         checksum = read_checksum(self.folder)

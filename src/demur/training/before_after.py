@@ -63,7 +63,7 @@ class Retraining:
             "reserved": f"{rows} that were kept from training",
             "out_of_fold": f"{rows}, each judged by a fit that had not learned it",
             "picked": f"{rows}, each judged by a fit that had not learned it. They were picked "
-            "for being hard, so the gain on the traffic as a whole is smaller",
+            "for being hard, so these figures do not describe the traffic as a whole",
         }[self.measured_on]
         earlier = "the earlier model" if self.baseline == "earlier" else "the examples alone"
         return f"Measured on {basis}." + f" Before is {earlier}." * (self.before is not None)

@@ -5,10 +5,11 @@ import { el, isolated } from "./dom.js";
 import { count, percent } from "./words.js";
 
 // The direction is 1 where more is better.
+const ACCURACY = ["accuracy", "Best guesses that are right", 1];
 const FIGURES = [
   ["served", "Requests answered rightly", 1],
   ["wrong", "Answers that are wrong", -1],
-  ["accuracy", "Best guesses that are right", 1],
+  ACCURACY,
 ];
 
 function change(before, after, direction) {
@@ -41,12 +42,12 @@ export function answeredShare(answered) {
 export function comparison({ before, after, basis, is_picked, answered, new_intents }) {
   const row = ([key, name, direction]) => figure(name, before?.[key], after[key], direction);
   const names = new_intents.map((intent, index) => [index ? ", " : "", isolated(title(intent))]);
-  const caption = is_picked
-    ? "On the hard messages that were labelled, where the gain is largest"
-    : "On labelled messages";
+  const caption = is_picked ? "On the hard messages that were labelled" : "On labelled messages";
+  // Hard messages seldom get an answer, and one wrong answer of three would read as 33%.
+  const figures = is_picked ? [ACCURACY] : FIGURES;
   return [
-    after && [el("p.caption", {}, caption), el("dl.comparison", {}, FIGURES.map(row))],
-    el("p.note", {}, basis),
+    after && [el("p.caption", {}, caption), el("dl.comparison", {}, figures.map(row))],
+    basis ? el("p.note", {}, basis) : null,
     answeredShare(answered),
     names.length > 0 && el("p", {}, "New intents, for which the bot needs a reply: ", names, "."),
   ];

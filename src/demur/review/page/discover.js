@@ -30,7 +30,7 @@ export async function open() {
 
 export const close = () => void (restored = null);
 
-const name = (theme) => theme.keywords.join(", ") || theme.members[0].text;
+const name = (theme) => theme.keywords.join(", ");
 
 function decide(theme, route, intent) {
   // The themes were fetched again while a box was open.

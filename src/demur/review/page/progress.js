@@ -24,7 +24,7 @@ export async function open() {
   try {
     await saved();
     const [progress, budgets] = await Promise.all([get("progress"), get("proof")]);
-    const isProved = budgets.some(({ answer_at }) => answer_at !== null);
+    const isProved = budgets.some(({ answer_at, is_served }) => answer_at !== null && !is_served);
     const { unlearned, status } = progress;
     await watch({ unlearned, labels: status.teaching_labels, isProved });
     show("progress", top(), totals(status), panel, details(progress));

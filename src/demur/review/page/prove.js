@@ -9,7 +9,7 @@ import { Queue } from "./queue.js";
 import { failure, nothingWaiting, show } from "./stage.js";
 import { complain } from "./status.js";
 import { saved, savedAs, summarize, take } from "./steps.js";
-import { count, number } from "./words.js";
+import { count, number, percent } from "./words.js";
 
 export const queue = new Queue("prove", draw);
 // These are filled apart from the message, so that a late reply moves nothing under the reviewer.
@@ -47,28 +47,44 @@ async function measure() {
   isMeasuring = false;
 }
 
-function budget({ intent, max_error, answer_at, checked, wrong, labels_needed, summary }) {
+const figure = (value, name) => el("div", {}, el("dt", {}, name), el("dd", {}, value));
+
+function underWay({ checked, wrong, labels_needed }) {
+  const share = labels_needed === null ? 0 : checked / (checked + labels_needed);
+  return [
+    bar(share, "Checks toward the guarantee"),
+    el(
+      "dl.figures",
+      {},
+      figure(number(checked), "checked"),
+      figure(number(wrong), "wrong"),
+      labels_needed !== null && figure(number(labels_needed), "to go"),
+    ),
+  ];
+}
+
+/** The counts are of the next threshold and fall as each is passed, so the gain stands in for them. */
+function proved({ answered }) {
+  const gain = figure(percent(answered), "of messages get a guaranteed answer");
+  return [bar(1, "Checks toward the guarantee"), el("dl.figures", {}, gain)];
+}
+
+function budget(progress) {
+  const { intent, max_error, answer_at, is_served, summary } = progress;
   const isProved = answer_at !== null;
   const subject = intent === null ? "" : [" for ", isolated(title(intent))];
-  const share =
-    labels_needed === null ? Number(isProved) : checked / (checked + labels_needed || 1);
-  const figure = (value, name) => el("div", {}, el("dt", {}, name), el("dd", {}, number(value)));
+  const next = is_served
+    ? el("p", {}, el("b", {}, "Customers get this guarantee."))
+    : el("a", { href: "#progress" }, "Serve it with this guarantee");
   return el(
     isProved ? "section.proved" : "section",
     {},
     el("p.caption", {}, isProved ? "✓ Proved" : "To prove"),
     el("h2", {}, `At most ${+(100 * max_error).toFixed(2)}% of answers`, subject, " are wrong"),
-    bar(share, "Checks toward the guarantee"),
-    el(
-      "dl.figures",
-      {},
-      figure(checked, "checked"),
-      figure(wrong, "wrong"),
-      labels_needed !== null && figure(labels_needed, "to go"),
-    ),
+    isProved ? proved(progress) : underWay(progress),
     el("p", {}, summary),
     el("p.note", {}, "It proves the surest answers first, so some checks count only later."),
-    isProved && intent === null && el("a", { href: "#progress" }, "Serve it with this guarantee"),
+    isProved && intent === null && next,
   );
 }
 
