@@ -1,13 +1,14 @@
 """What a review calls proved is so, and rests on no row that was learned or guessed."""
 
 import csv
+import re
 
 import numpy as np
 import pytest
 
 from demur import DataError, IntentClassifier
 from demur.budget.choice import choose_policy
-from demur.budget.proof import log_evidence, prove
+from demur.budget.proof import prove
 from demur.budget.record import NOT_RIGHT, UNLABELLED, HeldOutResults
 from demur.calibration.correction import Calibration, Correction
 from demur.inbox import Inbox, Review, arrivals
@@ -61,11 +62,25 @@ def test_a_proof_fails_no_more_often_than_it_states_with_repeats_skips_retrainin
 
 @pytest.mark.parametrize("max_error", [0.02, 0.1, 0.3])
 def test_looking_after_every_label_seldom_proves_a_budget_that_is_just_broken(max_error):
-    random, counts = np.random.default_rng(0), np.arange(1, 1001)
-    wrong = np.cumsum(random.random((1000, 1000)) < max_error, axis=1)
-    passes = np.mean([log_evidence(row, counts, max_error).max() >= np.log(10) for row in wrong])
+    random, sure = np.random.default_rng(0), np.ones(1000)
+    earlier = answers(sure, np.zeros(1000, dtype=int), False)
+    orders = (
+        answers(sure, truths, True) for truths in 1 * (random.random((1000, 1000)) < max_error)
+    )
+    records = (HeldOutResults.join([earlier, order]) for order in orders)
+    passes = np.mean([len(prove(record, max_error, 0.9).certified) for record in records])
     # The bound is nearly tight, so this allows two standard errors of the simulation.
     assert 0.05 < passes <= 0.12
+
+
+def test_tests_start_where_other_rows_say_and_stop_at_the_first_that_fails():
+    earlier = answers(np.repeat([0.945, 0.99], 100), np.repeat([1, 0], 100), False)
+    first = prove(earlier, 0.1, 0.9).testing
+    # The surest answers are wrong, and so few that every lower threshold would pass.
+    order = answers(np.repeat([0.945, 0.99], [5000, 5]), np.repeat([0, 1], [5000, 5]), True)
+    proof = prove(HeldOutResults.join([earlier, order]), 0.1, 0.9)
+    assert ([*proof.certified], proof.testing) == ([], first)
+    assert 0.945 <= first < 0.99
 
 
 def test_checks_of_the_surest_answers_alone_do_not_lower_the_estimate():
@@ -127,12 +142,88 @@ def test_a_review_proves_the_budget_on_answers_that_are_never_learned(review, us
     assert not model.provenance.contains([item.text for item in asked]).any()
 
 
-def test_skipped_answers_count_as_wrong(review, users):
-    for item in review.to_prove(15):
+def in_order(review):
+    """Give every answer of the proving order that a threshold could let through."""
+    with review.inbox.database.writing() as db:
+        arrivals.draw(db, 1000)
+        ids = [message.id for message in arrivals.proving_order(db)]
+    items = review.describe(ids, hints=False)
+    return [item for item in items if item.intent and item.confidence > 0.5]
+
+
+def thresholds(review):
+    """Give what the page calls proved, and what the model that it would serve guarantees."""
+    policy = review.proven_model().policy
+    return review.proof()[0].answer_at, policy.answer_at if policy.guaranteed else None
+
+
+VERDICTS = {
+    "unchecked": lambda review, item: None,
+    "skipped": lambda review, item: review.skip(item.id, pool="proving"),
+    "rejected": lambda review, item: review.check(item.id, item.intent, False),
+    "unknown": lambda review, item: review.check(item.id, None, True),
+    "another intent": lambda review, item: review.check(item.id, "greet", True),
+    "another model's mistake": lambda review, item: review.check(item.id, "greet", False),
+}
+
+
+@pytest.mark.parametrize("verdict", VERDICTS)
+def test_an_answer_that_nobody_called_right_counts_as_wrong(review, verdict):
+    items = in_order(review)
+    for item in items[::4]:
+        VERDICTS[verdict](review, item)
+    for item in (item for place, item in enumerate(items) if place % 4):
+        review.check(item.id, item.intent, True)
+    assert thresholds(review) == (None, None)
+    for item in items[::4]:
+        review.check(item.id, item.intent, True)
+    assert None not in thresholds(review)
+
+
+def test_answers_are_asked_for_and_counted_in_their_random_order(review):
+    items = in_order(review)
+    asked = [item.id for item in review.to_prove(200)]
+    assert asked == [item.id for item in items if item.id in asked]
+    # Taken surest first, the right half would pass every threshold before a wrong one came.
+    middle = np.median([item.confidence for item in items])
+    for item in items:
+        review.check(item.id, item.intent, item.confidence > middle)
+    for threshold in filter(None, thresholds(review)):
+        assert np.mean([i.confidence <= middle for i in items if i.confidence > threshold]) <= 0.1
+
+
+def test_a_higher_confidence_takes_more_checks(review):
+    for item in in_order(review)[:70]:
+        review.check(item.id, item.intent, True)
+    assert None not in thresholds(review)
+    # Seventy right answers come once in 1,600 times from a model that just breaks the budget.
+    assert thresholds(Review(review.model, review.inbox, 0.9999)) == (None, None)
+
+
+def test_a_label_for_a_whole_group_teaches_but_does_not_prove(inbox, tiny_model):
+    inbox.record(["one", "two", "three", "four"] * 20)
+    review = Review(tiny_model, inbox)
+    alone, themed, *group = review.to_teach(4)
+    review.label(alone.id, "greet")
+    review.label_theme([themed.id], "greet")
+    review.label([item.id for item in group], "greet")
+    in_order(review)
+    assert {row.text for row in inbox.traffic().proving if row.is_labelled} == {alone.text}
+
+
+def test_a_review_says_at_once_how_many_messages_the_inbox_lacks(retrained, inbox, users):
+    inbox.record([*users][:60])
+    review = Review(retrained.model, inbox)
+    lacking = int(re.search(r"collect about (\d+) more messages", review.proof()[0].summary)[1])
+    inbox.record(text for text, _ in users_write(2 * lacking, seed=1))
+    assert review.proof()[0].summary.endswith("at most 10% of answers are wrong.")
+
+
+def test_a_skipped_answer_is_not_asked_for_again_and_holds_back_the_proof(review, users):
+    for item in (skipped := review.to_prove(15)):
         review.skip(item.id, pool="proving")
-    check_all(review, users)
-    assert review.proof()[0].answer_at is None
-    assert not review.proven_model().policy.guaranteed
+    assert not {item.id for item in skipped} & {item.id for item in check_all(review, users)}
+    assert thresholds(review) == (None, None)
 
 
 def test_a_model_that_learned_the_proving_messages_proves_nothing(

@@ -5,9 +5,11 @@ import time
 from contextlib import closing, contextmanager
 from multiprocessing.pool import ThreadPool
 
+import numpy as np
 import pytest
 
 from demur import DataError
+from demur.evaluation.themes import describe_themes
 from demur.inbox import Inbox, InboxError, Recorder, Review, arrivals, recorder
 from tests.inbox.conftest import stored, taught
 from tests.serving.server import eventually
@@ -66,6 +68,17 @@ def test_a_limit_drops_messages_but_never_a_label(inbox, write, monkeypatch, lim
     assert (after.messages, after.proving_labels) == (20, before.proving_labels)
     assert taught(inbox) == labels
     assert set(stored(inbox)) & set(MESSAGES[:100]) == set(MESSAGES[:30])
+
+
+def test_a_label_does_not_decide_which_arrivals_a_limit_drops(tiny_model, tmp_path):
+    orders = []
+    for labels in (0, 30):
+        (inbox := Inbox(tmp_path / f"{labels}.db")).record(MESSAGES)
+        order, review = order_of(inbox, 60), Review(tiny_model, inbox)
+        for text in order[::-1][:labels]:
+            review.check(arrivals.Message.of(text, inbox.settings).id, "greet", True)
+        orders.append(order_of(inbox.configure(max_messages=40)))
+    assert orders[0] == orders[1] == order[:40]
 
 
 def test_masked_and_forgotten_words_are_nowhere_in_the_file(inbox, write):
@@ -136,3 +149,9 @@ def test_a_recorder_counts_what_fails_and_catches_up(inbox, tiny_model, monkeypa
     with trouble(inbox), Recorder(inbox, interval=60) as recording:
         recording.record(tiny_model.decide([f"{text} {text * 9}" for text in MESSAGES[:200]]))
     assert recording.counts == {"failed": 1, "dropped": 200}
+
+
+@pytest.mark.parametrize("texts", [["who are you", "Who are you then"], ["70216", ":)"]])
+def test_a_theme_without_a_telling_word_is_named_by_its_most_typical_message(texts):
+    (theme,) = describe_themes(texts, np.ones((2, 3)), np.zeros(2, dtype=int))
+    assert theme.keywords == texts[:1]
