@@ -71,6 +71,14 @@ def measure(client, process):
     yield timed("Saving a check, with the proof", check, len(answers))
     yield timed("Opening Progress", lambda: (get("progress"), get("proof")))
 
+    def retrain():
+        post("retrain")
+        while get("training")["state"] == "running":
+            time.sleep(0.5)
+
+    yield timed("Retraining", retrain)
+    yield timed("The next message after that", lambda: post("teach"))
+
 
 def run(model, inbox):
     command = [sys.executable, "-m", "demur", "review", model, inbox, "--port", "0"]
@@ -86,6 +94,7 @@ def run(model, inbox):
 
 
 def main(model, messages, folder):
+    Path(folder).mkdir(parents=True, exist_ok=True)
     texts, columns = list(dict.fromkeys(read_examples(messages).texts)), []
     for size in SIZES:
         if not (path := Path(folder, f"{size}.db")).exists():

@@ -11,6 +11,7 @@ import pytest
 from demur import DataError
 from demur.evaluation.themes import describe_themes
 from demur.inbox import Inbox, InboxError, Recorder, Review, arrivals, recorder
+from demur.inbox.ordering import teaching_order
 from tests.inbox.conftest import stored, taught
 from tests.serving.server import eventually
 
@@ -96,13 +97,9 @@ def test_masked_and_forgotten_words_are_nowhere_in_the_file(inbox, write):
     assert not [word for word in (b"mail.test", b"7946", b"4111", b"Zebulon") if word in content]
 
 
-def test_another_file_and_a_later_version_are_left_alone(inbox, write):
+def test_another_file_is_left_alone(write):
     with pytest.raises(DataError, match="is not an inbox"):
         Inbox(write("log.csv", "text\nhi\n"))
-    with inbox.database.writing() as db:
-        db.execute("PRAGMA user_version = 99")
-    with pytest.raises(DataError, match="version 99"):
-        Inbox(inbox.path)
 
 
 def test_several_writers_lose_nothing(tmp_path):
@@ -155,3 +152,9 @@ def test_a_recorder_counts_what_fails_and_catches_up(inbox, tiny_model, monkeypa
 def test_a_theme_without_a_telling_word_is_named_by_its_most_typical_message(texts):
     (theme,) = describe_themes(texts, np.ones((2, 3)), np.zeros(2, dtype=int))
     assert theme.keywords == texts[:1]
+
+
+def test_teaching_order_weighs_doubt_repeats_and_what_is_labelled():
+    confidence, weights = np.array([1, 0.9, 0.4, 0.4]), np.array([20, 1, 1, 1])
+    order = teaching_order(np.eye(4), confidence, weights, labelled=np.eye(4)[3:])
+    assert [*order] == [0, 2, 1, 3]

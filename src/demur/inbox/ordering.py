@@ -9,6 +9,8 @@ from demur._utils.arrays import Floats
 
 # Below this cosine, one message's label says nothing about another.
 _UNRELATED = 0.3
+# A model that is sure can be wrong, and those mistakes are the answers that customers get.
+_LEAST_DOUBT = 0.25
 
 
 def teaching_order(
@@ -21,7 +23,7 @@ def teaching_order(
     """
     likeness = _likeness(vectors, vectors)
     covered = _likeness(vectors, labelled).max(axis=1, initial=0)
-    worth = (weights * (1 - confidence)).astype(np.float32)
+    worth = (weights * (1 - confidence + _LEAST_DOUBT)).astype(np.float32)
     # A gain can only fall, so a row needs a new look only when it comes to the top.
     queue = [(-gain, row) for row, gain in enumerate(np.maximum(likeness - covered, 0) @ worth)]
     heapq.heapify(queue)
