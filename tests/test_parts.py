@@ -17,6 +17,7 @@ from demur.storage import load_model
 from demur.text.clauses import MAX_CLAUSES, split
 from demur.text.markup import blank_markup
 from demur.text.normalization import prepare
+from demur.text.troubles import Report, report_of
 from tests.conftest import TRAVEL
 
 REQUEST = "my suitcase never came out on the belt"
@@ -265,3 +266,35 @@ def test_at_most_a_tenth_of_a_hard_case_is_answered_wrongly(public_data, case):
     ]
     assert np.mean([d.intent in label.split("+") for d, label in known]) >= 0.8
     assert right.count(False) <= len(texts) / 10
+    assert right.count(True) >= len(known) / 4
+
+
+def test_a_bot_whose_intents_all_come_in_pairs_answers_and_still_rejects():
+    frames = ["turn {1} the {0}", "{0} {1}", "please switch my {0} {1}", "i want the {0} {1}"]
+    frames += ["can you put the {0} {1}", "get that {0} {1} for me"]
+    things, states = ("fan", "tv", "oven", "sprinkler"), ("on", "off")
+    rows = [(f.format(t, s), f"{t}_{s}") for f in frames for t in things for s in states]
+    model = IntentClassifier().fit(*zip(*rows, strict=True))
+    asked = model.decide(["switch the oven off", "could you turn my fan on", "turn off the car"])
+    assert [d.action for d in asked] == ["answer", "answer", "fallback"]
+    assert [d.intent for d in asked] == ["oven_off", "fan_on", None]
+
+
+@pytest.mark.parametrize(
+    ("text", "report"),
+    [
+        ("can't log in account locked", Report.TROUBLE),
+        ("could not pay error 500", Report.TROUBLE),
+        ("app not opening - error 12", Report.TROUBLE),
+        ("i can't see any problem", Report.NO_TROUBLE),
+        ("my account is not locked", Report.NO_TROUBLE),
+    ],
+)
+def test_a_trouble_that_follows_a_failure_is_not_denied_by_it(text, report):
+    assert report_of(text) == report
+
+
+def test_a_farewell_with_a_remark_like_its_examples_is_a_farewell(travel):
+    taught = ["good to talk to you, bye", "that was a nice talk, see you", "fun talk, goodbye"]
+    model = IntentClassifier().fit(travel.texts + taught, travel.labels + ["goodbye"] * 3)
+    assert model.decide("good talk, see you later").intent == "goodbye"

@@ -264,16 +264,22 @@ class Model:
         self, reply: str, options: Sequence[Label], reference: datetime | None = None
     ) -> Decision:
         """Decide on the reply to a clarification, given its options in the order offered."""
+        return self.resolve_scored(next(self.score([reply])), options, reference)
+
+    def resolve_scored(
+        self, reply: ScoredBatch, options: Sequence[Label], reference: datetime | None = None
+    ) -> Decision:
+        """Do as `resolve` does, for a reply that has been scored."""
         if isinstance(options, str) or not len(options):
             raise DataError("Give options as a list of the intents that were offered, in order.")
         offered = [
             self.intents[index] for index in dict.fromkeys(find_intents(options, self.intents))
         ]
-        scored, allowed = next(self.score([reply])), self.allowing(offered)
+        allowed = self.allowing(offered)
         titles = [f"{self.title(option)} {plain_name(option)}" for option in offered]
 
         def decide(allowed: Bools | None = allowed) -> Decision:
-            return self.decide_scored(scored, allowed, reference=reference)[0]
+            return self.decide_scored(reply, allowed, reference=reference)[0]
 
         return self.with_question(resolve_reply(decide(None), decide, offered, titles))
 

@@ -92,10 +92,14 @@ class Corpus:
         folds = (rank_in_group(self.outcomes) + (first_lots % FOLDS).astype(np.intp)) % FOLDS
         return np.where(self.sizes[self.outcomes] > 1, folds, NEVER)
 
-    def intent_folds(self) -> Ints:
-        """Give the fold in which each outcome is hidden. Unknown and an only intent never are."""
+    def intent_folds(self, groups: Ints | None = None) -> Ints:
+        """Give the fold in which each outcome is hidden. Unknown and an only intent never are.
+
+        Intents with the same number in `groups` count as one.
+        """
+        groups = np.arange(self.intent_count) if groups is None else groups
         folds = np.full(self.intent_count + 1, NEVER)
-        if self.intent_count > 1:
-            lots = outcome_lots(self.outcomes, self.lots, self.intent_count + 1)
-            folds[np.argsort(lots[:-1], kind="stable")] = np.arange(self.intent_count) % FOLDS
+        if (count := int(groups.max()) + 1) > 1:
+            lots = outcome_lots(np.append(groups, count)[self.outcomes], self.lots, count + 1)
+            folds[:-1] = np.argsort(np.argsort(lots[:-1], kind="stable"))[groups] % FOLDS
         return folds

@@ -83,7 +83,7 @@ class Service:
         (decision,) = await self._inference.submit(
             model,
             [question.text],
-            lambda _: [model.resolve(question.text, question.options, reference)],
+            lambda scored: [model.resolve_scored(scored, question.options, reference)],
         )
         # Without its question a reply means nothing, to a language model or to a reviewer.
         self._record([decision], [decision], record=False)

@@ -44,8 +44,10 @@ _STOPS_NEGATION = (
 )
 _TOKEN = regex.compile(
     rf"(?:(?P<well>{_WELL})|(?P<no>{_NEGATION})|(?P<trouble>{_TROUBLE})|(?P<cost>{_COST})|"
-    rf"(?P<stop>{_STOPS_NEGATION})|(?P<end>and|but|so))(?![\w'])|[\w']++|(?P<end>[.,;!?])"
+    rf"(?P<stop>{_STOPS_NEGATION})|(?P<end>and|but|so))(?![\w'])|[\w']++|(?P<end>[.,;:!?]| - )"
 )
+# This negation denies no trouble that follows it, as in "can't log in account locked".
+_INABILITY = regex.compile(r"c(?:an ?|a|ould ?)n[o'; ]?t (?!(?:see|find|spot) an?y?\b)")
 # What follows one of these is hoped for or supposed, and is no fact: in its clause, or its phrase.
 _UNREAL = regex.compile(
     r"want(?:ed)?|need(?:s|ed)?|like|if|whether|until|till|before|wonder\w*|thought|assumed|hope|"
@@ -126,11 +128,12 @@ def may_deny(text: str) -> bool:
 def _signs(text: str) -> Iterator[_Sign]:
     """Give each sign that things are well or are not. A negation of no trouble is a trouble."""
     start, is_first, unreal, scope, is_open = 0, True, 0, 0, False
+    is_unable = False
     for token in _TOKEN.finditer(f"{text}."):
         word, kind = token[0], token.lastgroup
         if kind in ("end", "stop"):
             scope = 0
-        if kind in ("trouble", "cost") and scope and not unreal:
+        if kind in ("trouble", "cost") and scope and not (unreal or is_unable):
             scope, is_open = 2, False
             yield _Sign(Report.NO_TROUBLE, start)
         elif kind in ("trouble", "cost") or (is_open and (kind in ("well", "no") or not scope)):
@@ -141,6 +144,7 @@ def _signs(text: str) -> Iterator[_Sign]:
         scope, unreal = max(scope - 1, 0), max(unreal - 1, 0)
         if kind == "no":
             scope, is_open = _SCOPE, True
+            is_unable = _INABILITY.match(text, token.start()) is not None
         if kind == "end":
             start, unreal = token.end(), 0
         elif word == "now":

@@ -35,6 +35,11 @@ class Head:
         ratios: Floats = evidence @ self.novelty_weights[:-1] + self.novelty_weights[-1]
         return ratios
 
+    def with_doubt(self, nats: float) -> "Head":
+        """Give the head that finds every message so much more novel."""
+        *slopes, intercept = self.novelty_weights
+        return Head(self.intent_weights, np.array([*slopes, intercept + nats]))
+
 
 def novelty_features(features: Floats, intent_weights: Floats) -> Floats:
     """Give the similarities to the intent that fits best."""

@@ -12,6 +12,7 @@ from demur._utils.columns import Columns
 from demur._utils.progress import Progress
 from demur._utils.threads import in_threads, usable_cores
 from demur.detectors.blend.characters import first_variants
+from demur.detectors.blend.pairs import group_paired_intents
 from demur.detectors.blend.ridge import KernelRidge
 from demur.detectors.blend.similarities import FEATURES, SHORTLIST, Similarities, Views
 from demur.detectors.corpus import FOLDS, MAX_KEPT, NEVER, Corpus
@@ -74,6 +75,7 @@ class Folds:
         # An intent's size in a fit is its mean over the folds. The true one would give away that
         # a large family of variants is held out, and the weights would learn from that.
         self._log_sizes = np.log(np.clip(corpus.sizes * (1 - 1 / FOLDS), 1, MAX_KEPT))
+        self.groups = group_paired_intents(vectors, corpus.outcomes, corpus.intent_count)
 
     @cached_property
     def _row_folds(self) -> Ints:
@@ -131,7 +133,7 @@ class Folds:
     def hide_intents(self, progress: Progress) -> list[HiddenIntents]:
         """Try fits that lack a fifth of the intents, and a fifth of the rows of the rest."""
         corpus = self.corpus
-        row_folds, intent_folds = self._row_folds, corpus.intent_folds()[corpus.outcomes]
+        row_folds, intent_folds = self._row_folds, corpus.intent_folds(self.groups)[corpus.outcomes]
         splits, unknowns = [], []
         for fold in range(FOLDS):
             hidden, held_out = intent_folds == fold, row_folds == fold

@@ -90,7 +90,8 @@ class SmallTalk:
         # In a bot of many subjects, any remark is somewhat like an example.
         is_vague = fit.probability < _UNLIKELY and nearness < _VAGUE
         margin = -_LEEWAY if is_vague else _MARGIN
-        is_alike = likeness > max(_ALIKE, nearness + margin) or self.is_courtesy[fit.outcome]
+        is_polite = self.is_courtesy[fit.intent if nearness > _VAGUE else fit.outcome]
+        is_alike = likeness > max(_ALIKE, nearness + margin) or is_polite
         # Such as a name, in "Hi Sam!" or on a line of its own.
         is_stray = is_short and not fit.is_request and nearness < _OFF_TOPIC
         return Idle.LIKELY if is_alike or is_stray else Idle.NO
