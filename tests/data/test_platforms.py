@@ -215,6 +215,27 @@ def test_a_rasa_project_names_its_rules_and_not_a_saved_model(folder):
     ]
 
 
+def test_the_two_files_of_a_first_alexa_skill(folder):
+    intents = [
+        {"intent": "Stars", "slots": [{"name": "Sign", "type": "LITERAL"}]},
+        {"intent": "Bye"},
+    ]
+    said = "Stars tell me about {leo|Sign}\n\nBye\tgood bye\nOld stale\n"
+    examples = read_examples(
+        folder({"IntentSchema.json": {"intents": intents}, "SampleUtterances.txt": said})
+    )
+    assert pairs(examples) == [("tell me about leo", "Stars"), ("good bye", "Bye")]
+    assert (spans(examples.rows[0]), examples.rows[1].line) == ([("Sign", "leo")], 3)
+    assert examples.notes[-1] == "Skipped 1 intent that the schema lacks: Old."
+
+
+def test_watsons_export_of_all_skills(folder):
+    skills = [{"workspace": {"intents": []}}, *[{"workspace": exports.WATSON}] * 2]
+    examples = read_examples(folder({"all.json": {"assistant_skills": skills}}))
+    assert examples.intents == ["greet", "trip"]
+    assert "left out a further skill, of 2 intents" in examples.notes[0]
+
+
 def test_watson_actions_and_references(folder):
     skill = {
         "actions": [{"title": "Book a trip", "condition": {"intent": "action_1_intent_2"}}],

@@ -72,7 +72,7 @@ FORMATS = {
     ),
     "lex": Format(lex.read, gather=lex.gather, platform="Lex"),
     "lex-v1": Format(lex_v1.read, owns=lex_v1.owns, platform="Lex"),
-    "alexa": Format(alexa.read, owns=alexa.owns, platform="Alexa"),
+    "alexa": Format(alexa.read, gather=alexa.gather, owns=alexa.owns, platform="Alexa"),
     "luis": Format(luis.read, owns=luis.owns, platform="LUIS"),
     "lu": Format(lu.read, (".lu",), lu.MARK, platform="LUIS"),
     "clu": Format(clu.read, owns=clu.owns, platform="Azure CLU"),

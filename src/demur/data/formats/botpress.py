@@ -63,7 +63,7 @@ def gather(sources: list[Source]) -> Iterator[Source]:
 
 def read(source: Source, context: Context) -> list[Example]:
     """Read the utterances of one language. Those of `none` are examples of unknown."""
-    intents, entities, answers = [], [], []
+    intents, entities, answers = [], [], list[Any]()
     for path, file in (source.members or {PurePosixPath(): source}).items():
         if path.parent.as_posix() == "entities":
             entities.append((context.json(file), file.name))

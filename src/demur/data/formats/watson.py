@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
+from demur._utils.phrasing import count
 from demur.data.builtin_types import is_builtin
 from demur.data.context import Context
 from demur.data.examples import Example
@@ -19,9 +20,18 @@ _OF_A_STEP = re.compile(r"entity_\d+(?:-\d+)*|sys-yes-no")
 _REFERENCE = re.compile(r"(?<![\w@])@([\w-]+)(?::(?:\(([^()]+)\)|([\w-]+)))?")
 
 
+def _unwrapped(document: Any) -> Any:
+    """The API exports all of an assistant's skills at once. Take the first with intents."""
+    skills = dig(document, "assistant_skills")
+    taught = (
+        (s for s in skills if dig(s, "workspace", "intents")) if isinstance(skills, list) else ()
+    )
+    return next(iter(taught), document)
+
+
 def owns(document: Any) -> bool:
     """Say whether a JSON document is a skill of dialogs or of actions."""
-    skill = dig(document, "workspace") or document
+    skill = dig(_unwrapped(document), "workspace") or document
     if not isinstance(intents := dig(skill, "intents"), list):
         return False
     has_examples = any(dig(each, "intent") and dig(each, "examples", 0, "text") for each in intents)
@@ -30,7 +40,14 @@ def owns(document: Any) -> bool:
 
 def read(source: Source, context: Context) -> list[Example]:
     """Read the examples of each intent. Counterexamples are examples of unknown."""
-    document, file = context.json(source), source.name
+    whole, file = context.json(source), source.name
+    document = _unwrapped(whole)
+    for other in part(whole, "assistant_skills", list, file):
+        size = len(part(part(other, "workspace", dict, file), "intents", list, file))
+        if size and other is not document:
+            context.notes.append(
+                f"{file}: left out a further skill, of {count(size, 'intent')}. Export it alone."
+            )
     skill = part(document, "workspace", dict, file) or document
     language = part(skill, "language", str, file) or part(document, "language", str, file)
     export = Export(file, context, language)

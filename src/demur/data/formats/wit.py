@@ -125,4 +125,7 @@ def _placed(own: Mark, entry: dict[str, Any], text: str) -> Mark:
     start, end = position(entry["start"]), position(entry.get("end"))
     if text[start:end] != entry.get("body", own.value):
         start, end = from_utf16(text, start), from_utf16(text, end)
+    # A text that was edited since has moved its marks.
+    if isinstance(body := entry.get("body"), str) and text.count(body) == 1:
+        start, end = text.index(body), text.index(body) + len(body)
     return replace(own, start=start, end=end)
