@@ -124,11 +124,18 @@ def test_descriptions_are_read_as_people_save_them(write, name, content):
     assert read_descriptions(write(name, content)) == {"pay": "Pay a bill", "no": "Décliner"}
 
 
+def test_a_table_of_descriptions_keeps_each_cell_whole_even_an_empty_one(write):
+    table = "intent,description\npay,Pay; settle; clear\nstop,Stop; end; quit\nhelp,\n"
+    described = read_descriptions(write("a.csv", table))
+    assert described == {"pay": "Pay; settle; clear", "stop": "Stop; end; quit", "help": ""}
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("a.json", '{"pay": ["a", "b"]}', 'description of "pay" is a list'),
         ("a.json", "{}", "describes no intent"),
+        ("a.yml", "", "describes no intent"),
         ("a.csv", "intent,description\npay,Pay\npay,Settle\n", 'a.csv:3: "pay" has a second'),
     ],
 )

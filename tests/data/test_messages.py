@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from demur import DataError
 from demur.data.messages import read_messages
 from demur.data.writing import spreadsheet_cell
+from tests.data.test_sheets import workbook
 
 
 def texts(name, content, **options):
@@ -42,6 +43,11 @@ def test_an_empty_row_of_a_wider_table_is_no_record(empty):
 def test_a_first_message_is_not_taken_for_a_header():
     assert texts("-", "message\nhello\n") == ["message", "hello"]
     assert texts("a.txt", "id,text\n") == ["id,text"]
+
+
+def test_a_workbooks_log_is_its_first_sheet_with_a_heading_for_texts():
+    sheets = {"About": [("March",)], "Log": [("id", "Message"), (1, "hé, you"), (2, 12)]}
+    assert texts("a.xlsx", workbook(sheets)) == ["hé, you", "12"]
 
 
 def test_the_text_column_can_be_chosen():

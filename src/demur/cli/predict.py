@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from demur.archives.deciding import Result
     from demur.policy import Decision
 
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".zip")
+_OTHER_FORMATS = (".xls", ".ods", ".zip")
 
 
 @with_llm
@@ -124,9 +124,10 @@ def _check_files(
 ) -> None:
     if texts and input:
         raise DemurError("Give messages or --input, not both.")
-    for path, refused in ((input, _OTHER_FORMATS), (output, (*_OTHER_FORMATS, ".gz"))):
-        if path and path.suffix.lower() in refused:
-            raise DemurError(f"{path}: predict takes text, CSV, TSV, JSON Lines and Parquet only.")
+    if input and input.suffix.lower() in _OTHER_FORMATS:
+        raise DemurError(f"{input}: predict reads text, CSV, TSV, JSON Lines, .xlsx and Parquet.")
+    if output and output.suffix.lower() in (*_OTHER_FORMATS, ".xlsx", ".gz"):
+        raise DemurError(f"{output}: predict writes CSV, TSV, JSON, JSON Lines and Parquet only.")
     if output and output.suffix.lower() == ".parquet":
         require_extra("parquet", f"Writing {output}")
         if as_json:

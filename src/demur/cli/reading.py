@@ -73,7 +73,10 @@ class Reader:
         notes: list[str] = []
         with ExitStack() as stack:
             source = open_source(path, stack, notes, None, self.text_column, self.encoding)
-            texts = [message.text for message in source.messages() if not message.error]
+            messages = [(message.text, message.error) for message in source.messages()]
+        texts = [text for text, error in messages if not error and text.strip()]
+        if errors := [error for _, error in messages if error]:
+            notes.append(f"Skipped {count(len(errors), 'damaged record')}. The first: {errors[0]}")
         note(*notes, f"Read {count(len(texts), 'unlabelled message')} from {path}.")
         return texts
 

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,9 @@ from demur.data.context import Context
 from demur.data.examples import Example
 from demur.data.json_values import line_of
 from demur.data.labels import means_unknown
-from demur.data.reading import read_examples
+from demur.data.reading import read_named
 from demur.data.records import scalar_text
-from demur.data.sources import list_sources
+from demur.data.sources import Source, list_sources
 from demur.data.yaml_values import parse_yaml
 from demur.errors import DataError
 
@@ -25,10 +27,8 @@ def read_descriptions(
 ) -> dict[str, str]:
     """Give each intent's description. An intent whose description is empty gets an empty one."""
     path = Path(path).expanduser()
-    mapping = _mapping(path, Context(encoding=encoding))
-    rows = _table_rows(path, encoding) if mapping is None else _mapping_rows(mapping, str(path))
     descriptions: dict[str, str] = {}
-    for row in rows:
+    for row in _rows(path, encoding):
         intent, text = str(row.label).strip(), " ".join(row.text.split())
         if row.is_unknown or means_unknown(intent):
             continue
@@ -54,14 +54,21 @@ def check_descriptions(descriptions: Mapping[Any, Any]) -> None:
             )
 
 
-def _mapping(path: Path, context: Context) -> dict[str, Any] | None:
-    if (suffix := path.suffix.lower()) not in (".json", ".yml", ".yaml"):
-        return None
+def _rows(path: Path, encoding: str | None) -> Iterable[Example]:
     with ExitStack() as stack:
-        source = list_sources(path, stack)[0][0]
-        is_json = suffix == ".json"
-        values = [context.json(source)] if is_json else parse_yaml(context.text(source), str(path))
-    return values[0] if len(values) == 1 and isinstance(values[0], dict) else None
+        sources, is_collection = list_sources(path, stack)
+        if is_collection:
+            raise DataError(f"{path} is a folder or an archive. Name the file of descriptions.")
+        # A pipe can be read only once.
+        source = replace(sources[0], read_bytes=cache(sources[0].read_bytes))
+    context, values = Context(encoding=encoding), []
+    if source.suffix == ".json":
+        values = [context.json(source)]
+    elif source.suffix in (".yml", ".yaml"):
+        values = parse_yaml(context.text(source), source.name) or [{}]
+    if len(values) == 1 and isinstance(values[0], dict):
+        return _mapping_rows(values[0], source.name)
+    return _table_rows(source, encoding)
 
 
 def _mapping_rows(mapping: dict[str, Any], name: str) -> Iterator[Example]:
@@ -70,7 +77,10 @@ def _mapping_rows(mapping: dict[str, Any], name: str) -> Iterator[Example]:
         yield Example(text, intent, name, line_of(value))
 
 
-def _table_rows(path: Path, encoding: str | None) -> Iterable[Example]:
-    with suppress(DataError):
-        return read_examples(path, text_column="description", encoding=encoding, split="all").rows
-    return read_examples(path, encoding=encoding, split="all").rows
+def _table_rows(source: Source, encoding: str | None) -> list[Example]:
+    """A description may have lines and semicolons of its own, or be empty."""
+    for column in ("description", None):
+        file = read_named(source, None, Context(column, encoding=encoding, layout="rows"))
+        if file.error is None:
+            return [row for row in file.rows if (row.label or "").strip()]
+    raise DataError(str(file.error)) from file.error

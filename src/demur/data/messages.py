@@ -1,28 +1,33 @@
-"""Stream unlabelled messages from plain text, CSV, TSV or JSON Lines."""
+"""Stream unlabelled messages from plain text, CSV, TSV, JSON Lines or a workbook."""
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice
-from pathlib import PurePath
+from pathlib import PurePath, PurePosixPath
 from typing import IO, Any
 
 from demur._utils.phrasing import listing, quote
 from demur.data.columns import TEXT_NAMES, matching_columns, numbered_column
+from demur.data.context import Context
 from demur.data.decoding import decode_lines
 from demur.data.delimited import HEADER_ROWS, Row, has_text, read_rows
+from demur.data.formats.xlsx import read_sheets
 from demur.data.json_values import parse_record
 from demur.data.records import find_key, scalar_text
 from demur.data.sheets.results import text_columns
+from demur.data.sources import MAX_BYTES, Source
 from demur.data.tables import check_width
 from demur.errors import DataError
 from demur.text.normalization import check_length
 
-MESSAGE_FORMATS = ("text", "csv", "tsv", "jsonl")
+MESSAGE_FORMATS = ("text", "csv", "tsv", "jsonl", "xlsx")
 _BY_SUFFIX = {
     **dict.fromkeys((".txt", ".log"), "text"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
 }
 
 
@@ -61,11 +66,16 @@ def read_messages(
     if format is not None and format not in MESSAGE_FORMATS:
         known = ", ".join([*MESSAGE_FORMATS, "parquet"])
         raise DataError(f"There is no format {format!r}. Use one of: {known}.")
+    format = format or _BY_SUFFIX.get(PurePath(name.lower().removesuffix(".gz")).suffix)
+    if format == "xlsx":
+        rows = _sheet_rows(stream, name, text_column, notes)
+        messages = _table_messages(rows, name, text_column, notes)
+        yield from (message.checked(f"{name}:{line}") for line, message in messages)
+        return
     damage: dict[int, str] = {}
     lines = decode_lines(stream, name, encoding, notes, damage=damage)
     first = list(islice(lines, 1))
     lines = chain(first, lines)
-    format = format or _BY_SUFFIX.get(PurePath(name.lower().removesuffix(".gz")).suffix)
     if format is None and (format := _sniff(first, text_column)) == "csv" and not text_column:
         notes.append(f"{name} was read as a table with a header. If not so, pass --format text.")
     numbered: Iterator[tuple[int, Message]]
@@ -74,7 +84,8 @@ def read_messages(
     elif format == "jsonl":
         numbered = _json_messages(lines, name, text_column)
     else:
-        numbered = _table_messages(lines, name, text_column, notes)
+        rows = read_rows(lines, lambda cells: bool(_named(cells, text_column)), lambda line: None)
+        numbered = _table_messages(rows, name, text_column, notes)
     for line, message in numbered:
         # A quoted cell may run over several lines.
         breaks = sum(str(cell).count("\n") for cell in message.record.values()) if damage else 0
@@ -129,20 +140,40 @@ def _text_key(keys: tuple[str, ...], text_column: str | None) -> str | None:
     return find_key(dict.fromkeys(keys), TEXT_NAMES, text_column)
 
 
+def _named(cells: Sequence[str], text_column: str | None) -> list[int]:
+    """Give the columns of texts that a row names."""
+    return text_columns(cells, text_column if numbered_column(text_column) is None else None)
+
+
+def _sheet_rows(
+    stream: IO[bytes], name: str, text_column: str | None, notes: list[str]
+) -> Iterator[Row]:
+    """Give the first sheet with a heading for the texts, or else the first sheet."""
+    content = io.BytesIO()
+    while chunk := stream.read(1 << 20):
+        if content.tell() + content.write(chunk) > MAX_BYTES:
+            raise DataError(f"{name} is over {MAX_BYTES // 10**6} MB, the limit. Save it as CSV.")
+    source = Source(name, PurePosixPath(name), content.getvalue)
+    sheets = read_sheets(source, Context(notes=notes)) or {"": []}
+
+    def is_headed(title: str) -> bool:
+        return any(_named(cells, text_column) for _, cells in sheets[title][:HEADER_ROWS])
+
+    chosen = max(sheets, key=is_headed)
+    if others := [title for title in sheets if title != chosen]:
+        notes.append(f"{name}: read the sheet {chosen}, and not {listing(others)}.")
+    return iter(sheets[chosen])
+
+
 def _table_messages(
-    lines: Iterator[str], name: str, text_column: str | None, notes: list[str]
+    rows: Iterator[Row], name: str, text_column: str | None, notes: list[str]
 ) -> Iterator[tuple[int, Message]]:
     number = numbered_column(text_column)
-
-    def columns(cells: Sequence[str]) -> list[int]:
-        return text_columns(cells, text_column if number is None else None)
-
-    rows = read_rows(lines, lambda cells: bool(columns(cells)), lambda line: None)
     head: list[Row] = []
     for row in islice(rows, HEADER_ROWS):
         head.append(row)
-        if columns(row[1]):
-            header, column = _distinct(row[1]), columns(row[1])[0] if number is None else number
+        if named := _named(row[1], text_column):
+            header, column = _distinct(row[1]), named[0] if number is None else number
             if titles := [line for line, cells in head[:-1] if has_text(cells)]:
                 notes.append(f"{name}: skipped line {listing(titles)}, above the header.")
             break

@@ -123,7 +123,7 @@ def _read_path(
             files = choose_files(sources, str(path), format, (purpose, demanded), context)
         else:
             # A file that the user names is read whatever it is called.
-            files = [_read_named(sources[0], format, context)]
+            files = [read_named(sources[0], format, context)]
     if is_collection and not files:
         raise unread(str(path), f"holds no labelled examples{_first_cause(context)}")
     rows = []
@@ -145,7 +145,8 @@ def _read_path(
     return rows
 
 
-def _read_named(source: Source, format: str | None, context: Context) -> File:
+def read_named(source: Source, format: str | None, context: Context) -> File:
+    """Read one file that the user named, with all its rows."""
     source, format = detect_format(source, format)
     file = File.read(source, format or "csv", context)
     if isinstance(file.error, UnknownKindError):

@@ -12,6 +12,7 @@ from demur.data.sheets.cells import (
     are_messages,
     are_names,
     column,
+    is_number,
     mostly,
     used_columns,
 )
@@ -127,6 +128,8 @@ def inferred_columns(rows: list[Row], name: str, context: Context) -> Columns:
             raise unclear
         other = next(index for index in used if index != (texts or labels)[0])
         text, label = (texts[0], other) if texts else (other, labels[0])
+        if not texts and mostly(is_number, columns[text]):
+            raise unclear
         context.notes.append(f"{name}: {quote(first[other])} is taken as the other column.")
         return Columns(text, label, (line, first), is_guess=True)
     if context.text_column or context.label_column:
