@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from demur._utils.addresses import is_web_address
 from demur.errors import DemurError
 
 if TYPE_CHECKING:
@@ -56,7 +57,6 @@ class LlmOptions:
         given = {name: value for name, value in vars(self).items() if value is not None}
         if not given:
             return None
-        from demur.handoff.endpoint import is_web_address
         from demur.handoff.limits import CallCap
 
         if self.llm is None or not self.llm_model:

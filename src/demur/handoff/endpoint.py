@@ -5,7 +5,6 @@ import os
 import re
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 from demur._utils.extras import require_extra
 from demur.errors import DemurError
@@ -117,16 +116,6 @@ def response_format(question: Question) -> dict[str, Any]:
         "type": "json_schema",
         "json_schema": {"name": "choice", "strict": True, "schema": schema},
     }
-
-
-def is_web_address(text: str) -> bool:
-    """Say whether a text is a whole HTTP address."""
-    try:
-        parts = urlsplit(text)
-        is_whole = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-    return is_whole and text.isprintable() and " " not in text
 
 
 def _chosen_name(content: object) -> str:

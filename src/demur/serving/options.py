@@ -4,8 +4,8 @@ import json
 import os
 from dataclasses import asdict, dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
+from demur._utils.addresses import is_web_address
 from demur.errors import DemurError
 
 API_KEY_VARIABLE = "DEMUR_API_KEY"
@@ -40,7 +40,7 @@ class ServerOptions:
     def __post_init__(self) -> None:
         if not 0 < self.entities_timeout <= 60:
             raise DemurError("--entities-timeout is in seconds, above 0 and up to 60.")
-        if self.entities_from is not None and not _is_web_address(self.entities_from):
+        if self.entities_from is not None and not is_web_address(self.entities_from):
             raise DemurError("--entities-from takes an address such as http://localhost:5005.")
 
     def export(self) -> None:
@@ -60,12 +60,3 @@ def api_key() -> str | None:
         # More likely a secret that failed to arrive than a wish for an open server.
         raise DemurError(f"{API_KEY_VARIABLE} is empty. Give it a key, or unset it.")
     return key and key.strip()
-
-
-def _is_web_address(text: str) -> bool:
-    try:
-        parts = urlsplit(text)
-        is_whole = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-    return is_whole and text.isprintable() and " " not in text
