@@ -6,7 +6,6 @@ It needs no scikit-learn, so that the commands start fast. `IntentClassifier` wr
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -151,7 +150,7 @@ class Model:
         """Text → parts → scores, in batches, so that memory does not grow with the messages."""
         check_messages(texts)
         for start in range(0, len(texts), _MESSAGES_PER_BATCH):
-            written = texts[start : start + _MESSAGES_PER_BATCH]
+            written = [*texts[start : start + _MESSAGES_PER_BATCH]]
             if self.entities is None:
                 yield self._score_parts(written, self.encoder.encode)
             else:
@@ -170,24 +169,28 @@ class Model:
         return replace(scored, entities=np.fromiter(found, np.object_, len(found)))
 
     def _score_parts(self, written: Sequence[str], encode: Encode) -> ScoredBatch:
-        score = partial(self._score_whole, encode=encode)
+        keys = match_keys(written)
+
+        def score(texts: Sequence[str]) -> ScoredBatch:
+            return self._score_whole(texts, keys if texts == written else match_keys(texts), encode)
+
         if self.part_scorer is None:
             return score(written)
-        is_taught = self.exact_matches.contains(match_keys(written))
+        is_taught = self.exact_matches.contains(keys)
         scored, parts = self.part_scorer.score(
             written, is_taught, score, self._as_trained, self.detector.example_vectors
         )
         texts = np.array(written, dtype=object)
         return replace(scored, texts=texts, parts=np.array(parts, dtype=object))
 
-    def _score_whole(self, texts: Sequence[str], encode: Encode) -> ScoredBatch:
+    def _score_whole(self, texts: Sequence[str], keys: Ints, encode: Encode) -> ScoredBatch:
         prepared = self._prepare(texts)
         masked, doubt = self.values.mask(prepared, encode) if self.values else (prepared, 0)
         scores = self.detector.score(masked, encode(masked))
         return ScoredBatch(
-            **vars(replace(scores, novelty=scores.novelty + doubt)),
+            **vars(scores) | {"novelty": scores.novelty + doubt},
             texts=np.array(texts, dtype=object),
-            match_keys=match_keys(texts),
+            match_keys=keys,
             is_noise=np.array([not self.lexicon.is_readable(text) for text in masked]),
         )
 
@@ -216,7 +219,7 @@ class Model:
         if self.part_scorer is not None and scored.parts is not None:
             self.part_scorer.adjust(scored.parts, probabilities, allowed)
         self.exact_matches.apply(scored.match_keys, probabilities, allowed)
-        np.clip(probabilities, 0, 1, out=probabilities)
+        probabilities.clip(0, 1, out=probabilities)
         if allowed is not None:
             probabilities = narrow(probabilities, allowed)
         outcomes = probabilities.argmax(axis=1)

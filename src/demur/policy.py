@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
-
 from demur._utils.arrays import Bools, Floats
 from demur.settings import DEFAULT_MAX_ERROR, Budget
 
@@ -178,9 +176,10 @@ class Policy:
         allowed: Bools | None = None,
     ) -> Decision:
         """Decide on one message, given its K + 1 probabilities and its outcome, K for unknown."""
-        order = np.argsort(-probabilities[:-1], kind="stable")
+        order = (-probabilities[:-1]).argsort(kind="stable")
         best = (order if allowed is None else order[allowed[order]])[:MAX_RANKED]
-        ranking = [RankedIntent(intents[index], float(probabilities[index])) for index in best]
+        shares = zip(best.tolist(), probabilities[best].tolist(), strict=True)
+        ranking = [RankedIntent(intents[index], share) for index, share in shares]
         intent = intents[outcome] if outcome < len(intents) else None
         confidence, leading = float(probabilities[outcome]), ranking[:MAX_OPTIONS]
         action: Action = "fallback"

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
 from demur._utils.arrays import Floats
@@ -63,6 +62,8 @@ class PredictorMixin:
         self, X: Iterable[str], y: Iterable[Label | None], sample_weight: ArrayLike | None = None
     ) -> float:
         """Give the accuracy. As in `evaluate`, a label that was never learned counts as unknown."""
+        from sklearn.metrics import accuracy_score  # It would slow every start by a tenth.
+
         texts, labels = as_pairs(X, y)
         predicted, model = self.predict(texts), self.model_
         labels = as_labels(labels, model.unknown_label)[0]
@@ -111,7 +112,9 @@ class PredictorMixin:
         callable, that judges the messages which the model is unsure of. Dates and times are counted
         from `reference_time` in `timezone`, by default now and here.
         """
-        check_is_fitted(self)
+        # scikit-learn's own check takes as long as the policy.
+        if not hasattr(self, "model_"):
+            check_is_fitted(self)
         texts = [text] if isinstance(text, str) else as_column(text, "text")
         now = reference.reference_time(reference_time, timezone)
         decisions = list(self.model_.decide(texts, self.model_.allowing(allowed), explain, now))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from demur._utils.arrays import Bools, Floats, Ints, find_sorted, stable_hashes
-from demur.text.normalization import normalize, tidy
+from demur.text.normalization import normalize_tidied, tidy
 
 # Short of 1, because examples are sometimes filed under the wrong intent.
 _TRUST = 0.98
@@ -14,8 +14,9 @@ _TRUST = 0.98
 
 def match_keys(texts: Sequence[str]) -> Ints:
     """Key each text with its punctuation, as "sure?" may differ from "sure!", and without."""
-    tidied = stable_hashes(map(tidy, texts), salt=1)
-    return np.column_stack([tidied, stable_hashes(map(normalize, texts), salt=2)])
+    tidied = [*map(tidy, texts)]
+    forms = stable_hashes(tidied, salt=1), stable_hashes(map(normalize_tidied, tidied), salt=2)
+    return np.array(forms).T
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ class ExactMatches:
 
     def apply(self, keys: Ints, probabilities: Floats, allowed: Bools | None = None) -> None:
         """Move the probabilities of each matched text to its outcomes, in place."""
-        starts, ends = np.searchsorted(self.keys, keys), np.searchsorted(self.keys, keys, "right")
-        for row in np.flatnonzero((ends > starts).any(axis=1)):
+        starts, ends = self.keys.searchsorted(keys), self.keys.searchsorted(keys, "right")
+        for row in {*(ends > starts).nonzero()[0].tolist()}:
             forms = [
                 self.outcomes[start:end] for start, end in zip(starts[row], ends[row], strict=True)
             ]

@@ -163,9 +163,9 @@ class Encoder:
             ) from error
         output = output.astype(np.float32, copy=False)
         if output.ndim == 3:
-            output = np.hstack([POOLINGS[mode](output) for mode in self.settings.pooling])
+            output = np.concatenate([POOLINGS[mode](output) for mode in self.settings.pooling], 1)
         output = unit_rows(output) if self.settings.unit_length else output
-        vectors = np.hstack([output, *(unit_rows(top.mean(axis=1)) for top in tuned)])
+        vectors = np.concatenate([output, *(unit_rows(top.mean(axis=1)) for top in tuned)], 1)
         return vectors, states if states.ndim == 3 else np.zeros((*ids.shape, 0), np.float32)
 
 

@@ -18,7 +18,7 @@ def _position_weighted_mean(tokens: Floats) -> Floats:
 POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "cls": lambda tokens: tokens[:, 0],
     "max": lambda tokens: tokens.max(axis=1),
-    "mean": lambda tokens: tokens.mean(axis=1),
+    "mean": lambda tokens: tokens.sum(axis=1) / tokens.shape[1],
     "mean_sqrt_len_tokens": lambda tokens: tokens.sum(axis=1) / tokens.shape[1] ** 0.5,
     "weightedmean": _position_weighted_mean,
     "lasttoken": lambda tokens: tokens[:, -1],

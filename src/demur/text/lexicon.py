@@ -45,7 +45,13 @@ class Lexicon:
 
     def mend(self, text: str) -> str:
         """Replace each word that nobody knows by a training word that is one slip away."""
-        return _WORD.sub(self._mend_match, text)
+        ranks = self._ranks
+        return " ".join(
+            [
+                word if word in ranks else _WORD.sub(self._mend_match, word)
+                for word in text.split(" ")
+            ]
+        )
 
     def _mend_match(self, match: regex.Match[str]) -> str:
         if (mended := self._mended.get(word := match[0])) is None:
@@ -58,7 +64,7 @@ class Lexicon:
 
     def is_readable(self, text: str) -> bool:
         """Say whether anything in a message looks like a word or a number."""
-        if any(self._is_plausible(word) for word in _WORD.findall(text)):
+        if any(self._is_plausible(word[0]) for word in _WORD.finditer(text)):
             return True
         return any(word in self._ranks for word in _ACRONYM.findall(text))
 

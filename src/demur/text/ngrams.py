@@ -57,12 +57,13 @@ def _count_in_rounds(
     texts: Sequence[str], count: Callable[[Sequence[str]], tuple[Ints, Ints, Ints]]
 ) -> NgramCounts:
     """`count` gives the number of distinct n-grams in each text, and the hash and count of each."""
+    if len(texts) == 1:
+        _, hashes, own = count(texts)
+        return NgramCounts(np.array([0, len(own)]), np.arange(len(own)), own.astype("f"), hashes)
     firsts = range(0, len(texts), _TEXTS_PER_ROUND)
     rounds = [count(texts[first : first + _TEXTS_PER_ROUND]) for first in firsts]
     starts = np.concatenate([[0], *(sizes for sizes, _, _ in rounds)]).cumsum()
     counts = np.concatenate([counts for _, _, counts in rounds], dtype=np.float32)
-    if len(texts) == 1:
-        return NgramCounts(starts, np.arange(len(counts)), counts, rounds[0][1])
     found = [np.unique(hashes, return_inverse=True) for _, hashes, _ in rounds]
     vocabulary = np.unique(np.concatenate([hashes for hashes, _ in found]))
     columns = [vocabulary.searchsorted(hashes).astype(np.int32)[own] for hashes, own in found]
@@ -90,6 +91,10 @@ def _count_characters(texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
         found.append((rows[:-offset] | rolling >> _HALF)[whole])
         # A space may end an n-gram, but no longer one may run through it.
         whole &= codes[offset:] != ord(" ")
-    keys, counts = np.unique(np.concatenate(found), return_counts=True)
+    keys = np.concatenate(found)
+    keys.sort()
+    # np.unique takes longer to set up than to count one message.
+    ends = np.concatenate([keys[1:] != keys[:-1], [True]]).nonzero()[0]
+    keys, counts = keys[ends], ends - np.concatenate([[-1], ends[:-1]])
     sizes = np.bincount((keys >> _HALF).astype(np.intp), minlength=len(texts))
     return sizes, keys.astype(np.uint32), counts.astype(np.uint16)

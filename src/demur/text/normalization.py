@@ -1,5 +1,6 @@
 """Make the spellings of a message that mean the same come out the same."""
 
+import re
 import unicodedata
 
 import regex
@@ -19,12 +20,15 @@ _STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("‘’‚‛ʼ`´", "'") | dict.
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Emoji_Modifier}\p{Cs}]")
 _CONTROL = regex.compile(r"\p{Cc}")
 _REPEATED_SYMBOL = regex.compile(r"(\p{Extended_Pictographic}|[!?.,])(?: ?\1)+")
+_REPEATED_MARK = re.compile(r"[!?.,] ?[!?.,]")
 _OPENING_MARKS = "¡¿ "
 _CLOSING_MARKS = ".,!?;:。、،؟।۔ "
 
 
 def tidy(text: str) -> str:
     """Fold letter case, accent forms, quote styles and white space, and keep the punctuation."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.replace("`", "'").lower().split())
     if not text.isascii():
         # The quotes go first: NFKC would split an acute accent, used as an apostrophe, in two.
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_STRAIGHT_QUOTES))
@@ -34,7 +38,13 @@ def tidy(text: str) -> str:
 
 def normalize(text: str) -> str:
     """Tidy a message, and drop repeated emoji and the punctuation around the sentence."""
-    text = _REPEATED_SYMBOL.sub(r"\1", tidy(text))
+    return normalize_tidied(tidy(text))
+
+
+def normalize_tidied(text: str) -> str:
+    """Do as `normalize` does, to a text that is tidy."""
+    if not text.isascii() or _REPEATED_MARK.search(text):
+        text = _REPEATED_SYMBOL.sub(r"\1", text)
     # A message of punctuation alone, such as "?", can be an example too.
     return text.lstrip(_OPENING_MARKS).rstrip(_CLOSING_MARKS) or text
 

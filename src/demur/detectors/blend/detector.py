@@ -25,7 +25,7 @@ class Head:
 
     def resemblance(self, shortlist: Ints, features: Floats, intent_count: int) -> Floats:
         """Give the probability of each shortlisted class, given that one fits."""
-        unlisted = intent_count > np.sum(shortlist < intent_count, axis=1, keepdims=True)
+        unlisted = intent_count > (shortlist < intent_count).sum(axis=1, keepdims=True)
         shares: Floats = softmax(features @ self.intent_weights) * (1 - _UNLISTED_SHARE * unlisted)
         return shares
 
@@ -74,10 +74,10 @@ class Blend:
             features = np.dstack([self.tuned.compare(tuned, shortlist), features])
         intents = self.similarities.intent_count
         resemblance = np.zeros((len(texts), intents + 1))
-        unlisted = intents - np.sum(shortlist < intents, axis=1, keepdims=True)
+        unlisted = intents - (shortlist < intents).sum(axis=1, keepdims=True)
         resemblance[:, :intents] = _UNLISTED_SHARE / np.maximum(unlisted, 1)
         listed = self.head.resemblance(shortlist, features, intents)
-        np.put_along_axis(resemblance, shortlist, listed, axis=1)
+        resemblance[np.arange(len(texts))[:, None], shortlist] = listed
         novelty = self.head.novelty(features)
         # The last two features describe the class, and not its likeness to the message.
         return Scores(resemblance, novelty, vectors, None, None, shortlist, features[:, :, :-2])

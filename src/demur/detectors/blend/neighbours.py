@@ -7,6 +7,7 @@ import numpy as np
 from demur._utils.arrays import Bools, Floats, Ints, spans, unit_rows
 
 _NEAREST = 5
+_FEW_MESSAGES = 6
 _ROWS_PER_ROUND = 4096
 # The covariance is shrunk toward a sphere: wholly for a handful of rows, halfway from there to
 # the least shrinkage at this many rows.
@@ -58,9 +59,9 @@ class Neighbours:
         # Whitening the message twice spares a whitened copy of every example.
         pulled_back = whitened @ self.whitening.T
         offsets = pulled_back @ self.centre
-        if len(vectors) == 1:
-            return self._compare_one(np.array([vectors[0], pulled_back[0]]), offsets, shortlist[0])
-        queries = np.stack([vectors, pulled_back])
+        queries = np.array([vectors, pulled_back])
+        if len(vectors) <= _FEW_MESSAGES:
+            return np.array([*map(self._compare_one, queries.swapaxes(0, 1), offsets, shortlist)])
         classes = shortlist.ravel()
         similarities = np.empty((len(classes), 3), dtype=np.float32)
         order = np.argsort(classes, kind="stable")
@@ -75,7 +76,7 @@ class Neighbours:
             similarities[pairs, 2] = nearest[1].max(axis=1)
         return similarities.reshape(*shortlist.shape, 3)
 
-    def _compare_one(self, queries: Floats, offset: Floats, classes: Ints) -> Floats:
+    def _compare_one(self, queries: Floats, offset: float, classes: Ints) -> Floats:
         """Rank all classes at once. For one message, the number of calls decides the time."""
         firsts, ends = self.starts[classes], self.starts[classes + 1]
         sizes = ends - firsts
@@ -87,7 +88,7 @@ class Neighbours:
         table.sort()
         nearest = table[:, :, -_NEAREST:]
         means = nearest.sum(axis=2, where=nearest > -np.inf) / np.minimum(sizes, _NEAREST)
-        return np.array([*means, nearest[1, :, -1]]).T[None]
+        return np.array([*means, nearest[1, :, -1]]).T
 
 
 def _whitening(vectors: Floats, classes: Ints, means: Floats) -> Floats:

@@ -92,20 +92,19 @@ class Similarities:
         # Unknown examples have nothing in common, so their centroid cannot rule them out.
         closeness[:, self.intent_count :] = np.inf
         length = min(SHORTLIST, closeness.shape[1])
-        shortlist = np.sort(np.argpartition(closeness, -length, axis=1)[:, -length:], axis=1)
-        features = [
-            self.neighbours.compare(vectors, whitened, shortlist),
-            np.take_along_axis(centroid_cosines, shortlist, axis=1),
-            self.characters.compare(views.ngrams, shortlist),
-            self.ridge.compare(vectors, shortlist),
-            np.zeros(shortlist.shape)
-            if self.phrases is None or views.phrases is None
-            else self.phrases.compare(views.phrases, shortlist),
-            # A large intent has a close neighbour more often by chance.
-            np.log(np.diff(self.neighbours.starts)[shortlist]),
-            shortlist == self.intent_count,
-        ]
-        return shortlist, np.dstack(features).astype(np.float32)
+        shortlist = np.sort(closeness.argpartition(-length)[:, -length:])
+        features = np.zeros((*shortlist.shape, len(FEATURES)), np.float32)
+        features[..., :3] = self.neighbours.compare(vectors, whitened, shortlist)
+        features[..., 3] = centroid_cosines[np.arange(len(vectors))[:, None], shortlist]
+        features[..., 4:6] = self.characters.compare(views.ngrams, shortlist)
+        features[..., 6] = self.ridge.compare(vectors, shortlist)
+        if self.phrases is not None and views.phrases is not None:
+            features[..., 7] = self.phrases.compare(views.phrases, shortlist)
+        # A large intent has a close neighbour more often by chance.
+        starts = self.neighbours.starts
+        features[..., 8] = np.log(starts[shortlist + 1] - starts[shortlist])
+        features[..., 9] = shortlist == self.intent_count
+        return shortlist, features
 
     def to_arrays(self) -> Arrays:
         """Give all that `from_arrays` needs."""

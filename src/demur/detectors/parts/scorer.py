@@ -148,9 +148,9 @@ class PartScorer:
 
     def _is_denied(self, said: str, request: str, fits: Fits[Any]) -> bool:
         """Say whether a message only reports that all is well with what it is about."""
-        return self.polarities.is_denied(fits[request].intent, prepare(said)) and (
-            fits[request].is_request and not self.small_talk.is_courtesy[fits[request].intent]
-        )
+        fit = fits[request]
+        asks = fit.is_request and not self.small_talk.is_courtesy[fit.intent]
+        return asks and self.polarities.is_denied(fit.intent, prepare(said))
 
     def _refuse(
         self, refusals: list[Span], clauses: SortedClauses, fits: Fits[Any]
