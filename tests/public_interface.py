@@ -1,15 +1,10 @@
-"""List what a user's program can depend on, one fact a line.
-
-At a release, add its list: python -m tests.public_interface > tests/released/interface-VERSION.txt
-"""
+"""List what a user's program can depend on, one fact a line."""
 
 import dataclasses
 import inspect
 import json
 import pkgutil
-import tempfile
 from collections import ChainMap
-from pathlib import Path
 
 import typer
 from fastapi.testclient import TestClient
@@ -19,7 +14,6 @@ from demur.cli import app
 from demur.serving.app import create_app
 from demur.serving.options import ServerOptions
 from tests.conftest import TRAVEL, demur
-from tests.tiny_encoder import write_tiny_encoder
 
 DOCUMENTED = {
     "demur": [name for name in package.__all__ if name != "__version__"],
@@ -74,8 +68,11 @@ def python_names():
                         yield from arguments(f"{name}.{member}", getattr(value, member))
 
 
-def flags():
-    for name, command in typer.main.get_command(app).commands.items():
+def flags(group=None, prefix=""):
+    for word, command in (group or typer.main.get_command(app)).commands.items():
+        name = prefix + word
+        if hasattr(command, "commands"):
+            yield from flags(command, f"{name} ")
         for option in command.params:
             for flag in option.opts:
                 yield f"flag {name} {flag}"
@@ -131,10 +128,3 @@ def results(work, encoder):
 
 def public_interface(work, encoder):
     return {*python_names(), *flags(), *results(work, encoder)}
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        texts = package.read_examples(TRAVEL / "train.csv").texts
-        tiny = write_tiny_encoder(Path(folder, "tiny"), texts)
-        print(*sorted(public_interface(Path(folder), tiny)), sep="\n")

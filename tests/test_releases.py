@@ -1,4 +1,4 @@
-"""What a release gave its users stays theirs. Never regenerate the files in `released/`."""
+"""What a release gave its users stays theirs. Never regenerate these fixtures."""
 
 import gzip
 import json
@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 from demur import IntentClassifier
+from tests.freeze_release import NOW
 from tests.public_interface import public_interface
 
 RELEASED = Path(__file__).parent / "released"
+SAVED = Path(__file__).parent / "saved_models"
 
 
 def test_no_name_argument_flag_route_or_field_of_a_release_is_gone(tmp_path, tiny_encoder):
@@ -20,15 +22,37 @@ def test_no_name_argument_flag_route_or_field_of_a_release_is_gone(tmp_path, tin
     assert sorted(promised - public_interface(tmp_path, tiny_encoder)) == []
 
 
-@pytest.mark.parametrize("name", ["0.1.0-default", "0.1.0-c-adb"])
-def test_a_pickle_of_a_release_keeps_its_decisions(name, tmp_path):
-    model = pickle.loads(gzip.decompress((RELEASED / f"{name}.pickle.gz").read_bytes()))
+def roughly(stored):
+    """Match the same JSON, but for rounding and for fields that were added since."""
+    if isinstance(stored, dict):
+        return Holding({name: roughly(value) for name, value in stored.items()})
+    if isinstance(stored, list):
+        return [*map(roughly, stored)]
+    return pytest.approx(stored, abs=1e-4) if isinstance(stored, float) else stored
+
+
+class Holding(dict):
+    def __eq__(self, other):
+        return all(name in other and other[name] == value for name, value in self.items())
+
+
+def assert_same_decisions(model, expected):
+    for stored in json.loads(expected.read_text(encoding="utf-8")):
+        decision = model.decide(stored["text"], stored.pop("allowed", None), reference_time=NOW)
+        assert roughly(stored) == decision.to_dict()
+
+
+@pytest.mark.parametrize("expected", sorted(SAVED.glob("format-*.json")), ids=lambda p: p.stem)
+def test_a_folder_of_a_release_keeps_its_decisions(expected, tmp_path):
+    IntentClassifier.load(expected.with_suffix("")).save(tmp_path)
+    for folder in (expected.with_suffix(""), tmp_path):
+        assert_same_decisions(IntentClassifier.load(folder), expected)
+
+
+@pytest.mark.parametrize("expected", sorted(RELEASED.glob("*.json")), ids=lambda p: p.stem)
+def test_a_pickle_of_a_release_keeps_its_decisions(expected, tmp_path):
+    model = pickle.loads(gzip.decompress(expected.with_suffix(".pickle.gz").read_bytes()))
     model.save(tmp_path)
     assert model.get_params().keys() == IntentClassifier().get_params().keys()
     for opened in (model, pickle.loads(pickle.dumps(model)), IntentClassifier.load(tmp_path)):
-        for stored in json.loads((RELEASED / f"{name}.json").read_text(encoding="utf-8")):
-            decision = opened.decide(stored["text"], stored.pop("allowed")).to_dict()
-            ranking = [pytest.approx(entry, abs=1e-4) for entry in stored.pop("ranking")]
-            assert decision["ranking"] == ranking
-            for field, value in stored.items():
-                assert decision[field] == pytest.approx(value, abs=1e-4)
+        assert_same_decisions(opened, expected)

@@ -9,7 +9,8 @@ from onnx import TensorProto, helper, numpy_helper
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 
-def write_tiny_encoder(folder, texts, width=24):
+def write_tiny_encoder(folder, texts, width=24, alike=()):
+    """The words of each list in `alike` get similar vectors."""
     letters = string.ascii_lowercase + string.digits
     words = sorted({word for text in texts for word in re.findall("[a-z]{2,}", text)})
     tokens = ["[UNK]", "[CLS]", *letters, *(f"##{letter}" for letter in letters), *words]
@@ -21,6 +22,8 @@ def write_tiny_encoder(folder, texts, width=24):
         single="[CLS] $A", special_tokens=[("[CLS]", 1)]
     )
     table = np.random.RandomState(0).normal(size=(len(tokens), width)).astype(np.float32)
+    for axis, kin in enumerate(alike):
+        table[[vocabulary[word] for word in kin], axis] += width / 2
     graph = helper.make_graph(
         [helper.make_node("Gather", ["table", "input_ids"], ["last_hidden_state"])],
         "tiny",

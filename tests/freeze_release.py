@@ -1,0 +1,148 @@
+"""Store what this version saves, for later ones to open. At a release, run it once:
+
+python -m tests.freeze_release
+"""
+
+import gzip
+import json
+import os
+import pickle
+import tempfile
+import warnings
+from pathlib import Path
+
+from demur import IntentClassifier, __version__, read_examples
+from demur._utils.model_folder import FORMAT_VERSION
+from demur.detectors.values.words import OTHER, PEOPLE, PLACES
+from tests.public_interface import public_interface
+from tests.tiny_encoder import write_tiny_encoder
+
+TESTS = Path(__file__).resolve().parent
+NOW = "2026-03-11T10:30:00+01:00"
+BOT = """
+nlu:
+- intent: book_flight
+  examples: |
+    - book a flight from [Paris]{"entity": "city", "role": "from"} to [Rome](city)
+    - book a flight to [Berlin](city) tomorrow
+    - i need a flight to [NYC]{"entity": "city", "value": "New York"}
+    - get me a flight from [Lima]{"entity": "city", "role": "from"} to [Cairo](city)
+    - find a plane ticket to [Dublin](city)
+    - please book my flight
+- intent: cancel_flight
+  examples: |
+    - cancel my flight
+    - please cancel flight [AB1234](booking)
+    - cancel the booking [XY9876](booking)
+    - i want to cancel my plane ticket
+    - call off my flight
+- intent: lost_bag
+  examples: |
+    - my bag is lost
+    - my bag has not arrived
+    - where is my bag
+    - the airline lost my luggage
+    - my luggage is missing
+- intent: pay
+  examples: |
+    - pay [Laura](person) 50 dollars
+    - send 200 dollars to [Omar](person)
+    - send money to [Kevin](person)
+    - please pay [Amina](person) 75 dollars
+- intent: greet
+  examples: |
+    - hello
+    - hi there
+    - good morning
+- intent: affirm
+  examples: |
+    - yes
+    - yes please
+    - sure
+- intent: deny
+  examples: |
+    - nope
+    - no thanks
+    - not at all
+- synonym: New York
+  examples: |
+    - big apple
+- lookup: city
+  examples: |
+    - Madrid
+    - Vienna
+- regex: booking
+  examples: |
+    - [A-Z]{2}\\d{4}
+"""
+DESCRIPTIONS = {"rent_car": "rent a car", "book_hotel": "book a hotel room"}
+LOG = ["i need a car", "rent a small car", "a hotel room please", "book a room", "where is my bag"]
+TRAFFIC = [
+    (f"{opening}{text}{closing}", label)
+    for text, label in [
+        ("cancel that flight", "cancel_flight"),
+        ("bag missing", "lost_bag"),
+        ("a flight please", "book_flight"),
+        ("play jazz music", None),
+        ("order pizza", None),
+    ]
+    for opening in ("", "now ", "quick ", "help ")
+    for closing in ("", " today", " again")
+]
+MESSAGES = [
+    *("book a flight from Madrid to the big apple tomorrow at 7pm", "cancel flight QR5555"),
+    *("Hello, good morning! My bag is gone. Thanks, Ana", "<p>cancle my flihgt</p>"),
+    *("cancel my flight, and where is my bag", "do not cancel my flight", "my bag is not lost"),
+    *("don't cancel my flight, book a flight to Vienna", "cancel my flight. wait, never mind"),
+    *("send $1,250 to Yasmin", "pay Zainab", "i want to rent a car", "yes", "hgkdlsqwe", "sushi"),
+]
+REPLIES = ["go ahead", "no that's not correct"]
+
+
+def fit_models(work):
+    (work / "nlu.yml").write_text(BOT)
+    bot = read_examples(work / "nlu.yml")
+    texts = [*bot.texts, *LOG, *dict(TRAFFIC), *PEOPLE, *PLACES, *OTHER]
+    encoder = write_tiny_encoder(work / "tiny", map(str.lower, texts), alike=[PEOPLE, PLACES]).name
+    traffic = tuple(map(list, zip(*TRAFFIC, strict=True)))
+    described = IntentClassifier(encoder, question="Is it {options}?", builtin_entities="all")
+    return {
+        "traffic": IntentClassifier(encoder).fit(bot, traffic=traffic),
+        "described": described.fit(bot, descriptions=DESCRIPTIONS, unlabelled=LOG),
+    }
+
+
+def decisions(model):
+    asked = [(text, None) for text in MESSAGES] + [(text, ["affirm", "deny"]) for text in REPLIES]
+    rows = (
+        model.decide(text, allowed, reference_time=NOW).to_dict() | {"allowed": allowed}
+        for text, allowed in asked
+    )
+    return "[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n"
+
+
+def create(path, content):
+    with path.open("xb") as file:
+        file.write(content)
+
+
+def main(work):
+    warnings.simplefilter("ignore")
+    # A model holds its encoder's path, which must be the same on every machine.
+    os.chdir(work)
+    for name, fitted in fit_models(work).items():
+        stored = decisions(fitted).encode()
+        folder = TESTS / "saved_models" / f"format-{FORMAT_VERSION}-{name}"
+        if not folder.exists():
+            fitted.save(folder)
+            create(folder.with_suffix(".json"), stored)
+        stem = TESTS / "released" / f"{__version__}-{name}"
+        create(Path(f"{stem}.pickle.gz"), gzip.compress(pickle.dumps(fitted), mtime=0))
+        create(Path(f"{stem}.json"), stored)
+    facts = "".join(f"{fact}\n" for fact in sorted(public_interface(work, work / "tiny")))
+    create(TESTS / "released" / f"interface-{__version__}.txt", facts.encode())
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
