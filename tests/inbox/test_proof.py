@@ -83,6 +83,17 @@ def test_tests_start_where_other_rows_say_and_stop_at_the_first_that_fails():
     assert 0.945 <= first < 0.99
 
 
+def test_a_model_is_guaranteed_by_the_test_that_allows_for_looking_again():
+    earlier = answers(np.ones(100), np.zeros(100, dtype=int), False)
+    order, outcomes = answers(np.ones(120), 1 * (np.arange(120) % 30 == 29), True), []
+    for checks in range(20, 120, 3):
+        record = HeldOutResults.join([earlier, order.take(np.arange(checks))])
+        fitted = Calibration(Correction(), checks, 0.2, 0.9, is_sequential=True)
+        outcomes.append(choose_policy(Budget(), record, "a", fitted).guaranteed)
+        assert outcomes[-1] == bool(len(prove(record, 0.1, 0.9).certified))
+    assert (outcomes[0], outcomes[-1]) == (False, True)
+
+
 def test_checks_of_the_surest_answers_alone_do_not_lower_the_estimate():
     stated = np.linspace(0.501, 0.999, 400)
     earlier = answers(stated, (np.arange(400) % 5 == 0) * (stated < 0.9) * 1, False)

@@ -148,6 +148,8 @@ def test_text_stays_text_in_its_own_direction_in_every_view(start, page):
         assert not overflows(page)
         assert page.locator("body img, body script").count() == 0
     expect(page.locator(".ranking").first).to_contain_text("alert(2)")
+    policy = site.client.get("/").headers["Content-Security-Policy"]
+    assert "require-trusted-types-for 'script'" in policy
 
 
 @pytest.mark.filterwarnings("ignore:With only 3 intents")

@@ -21,7 +21,8 @@ def first_label(site):
     return {"ids": [site.post("teach")[0]["id"]], "intent": "book_flight"}
 
 
-def test_a_label_survives_a_kill_of_the_command(tiny_folder, tmp_path):
+def test_the_command_has_its_guards_and_a_label_survives_a_kill(tiny_folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("DEMUR_API_KEY", "secret")
     inbox = Inbox(tmp_path / "inbox.db")
     inbox.record(TRAFFIC)
     arguments = command("review", tiny_folder, tmp_path / "inbox.db", "--port", 0)
@@ -29,7 +30,10 @@ def test_a_label_survives_a_kill_of_the_command(tiny_folder, tmp_path):
         try:
             url = re.search(r"at (http://127\.0\.0\.1:\d+)", process.stderr.readline())[1]
             with httpx.Client(base_url=url, timeout=90, trust_env=False) as client:
-                item = eventually(lambda: client.post("/api/teach", json={}).json())[0]
+                assert eventually(lambda: client.get("/api/bot")).status_code == 401
+                client.auth = "", "secret"
+                assert client.get("/api/bot", headers={"Host": "other.example"}).status_code == 403
+                item = client.post("/api/teach", json={}).json()[0]
                 client.post("/api/label", json={"ids": [item["id"]], "intent": "pets"})
         finally:
             process.kill()

@@ -18,8 +18,11 @@ from demur.serving.schemas import describe_mistakes
 
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _OWN_FILES = "script-src-elem 'self'; style-src-elem 'self'; connect-src 'self'"
+# The browser then refuses to read any string as markup, whatever a script asks of it.
+_NO_MARKUP = "require-trusted-types-for 'script'; trusted-types 'none'"
+_NO_FRAMES = "frame-ancestors 'none'"
 _HEADERS = {
-    "Content-Security-Policy": f"{content_policy('')}; {_OWN_FILES}; frame-ancestors 'none'",
+    "Content-Security-Policy": "; ".join([content_policy(""), _OWN_FILES, _NO_MARKUP, _NO_FRAMES]),
     "Cache-Control": "no-cache",
 }
 
