@@ -129,12 +129,13 @@ def plot(options):
             values = [figures[name] for figures in by_labels.values()]
             axes.plot(list(by_labels), values, "o-", color=colour, label=title)
             own = picked.get(bot, {})
-            values, title = [figures[name] for figures in own.values()], "In the page's order"
-            axes.plot(list(own), values, "D", color=colour, mfc="white", label=title)
+            values = [figures[name] for figures in own.values()]
+            axes.plot(list(own), values, "D", color=colour, mfc="white")
+        axes.plot([], [], "D", color="#777777", mfc="white", label="Labelled in the page's order")
         axes.axhline(10, color="#777777", linestyle=":", label="The budget")
         axes.set(title=bot, xlabel="Labelled messages", ylim=(0, 80))
     panels[0].set_ylabel("Percent")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     figure.savefig(options.picture, dpi=110)
 
 
