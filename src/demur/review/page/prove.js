@@ -65,7 +65,7 @@ function underWay({ checked, wrong, labels_needed }) {
 
 /** The counts are of the next threshold and fall as each is passed, so the gain stands in for them. */
 function proved({ answered }) {
-  const gain = figure(percent(answered), "of messages get a guaranteed answer");
+  const gain = figure(percent(answered), "of messages are answered within this limit");
   return [bar(1, "Checks toward the guarantee"), el("dl.figures", {}, gain)];
 }
 
