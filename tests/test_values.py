@@ -30,7 +30,7 @@ def model():
 
 
 def test_every_name_gets_the_same_probabilities(model):
-    names = ["Maria", "anna", "Priya", "OLUWASEUN", "José García", "Ji-ho", "O'Brien"]
+    names = ["Maria", "anna", "Priya", "OLUWASEUN", "José García", "Sun-hee", "O'Brien"]
     texts = [f"please call {name}" for name in names]
     assert set(model.predict(texts)) == {"call"}
     assert np.ptp(model.predict_proba(texts), axis=0).max() < 1e-3

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -118,6 +119,10 @@ class Values:
     def _mask(
         self, text: str, tokens: list[regex.Match[str]], rated: dict[str, str]
     ) -> tuple[str, bool]:
+        for first, second in pairwise(tokens):
+            # Half of a double name may be an ordinary word.
+            if first[0] in rated and text[first.end() : second.start()] == "-":
+                rated[first[0]] = rated[first[0]] or rated.get(second[0], "")
         masked, done, last, held = "", 0, "", False
         for token in tokens:
             word, gap = token[0], text[done : token.start()]

@@ -11,7 +11,8 @@ hernandez rossi kowalski ivanov patel sharma khan wang zhang tanaka nguyen mensa
 jianguo qing ming hui yan lei fang lin liu zhao huang ren rin yui daiki hyun soo minh duc lan dewi
 agus somchai nita anil sunita kavya ishaan nikhil meera aarav divya manoj sana abdul yusuf samira
 bilal nasrin emre leyla ayo tunde ife emeka obi abena yaw zola nia wanjiru ola jan eva ana ivo mila
-anja jiri marta nuno rui ines pilar inigo aoife eoin ari noa sally ned
+anja jiri marta nuno rui ines pilar inigo aoife eoin ari noa sally ned trang huong quynh hoang tuan
+ngoc eunji yuna hyeon kyung sook woong niran ploy sokha aung bataar aziz malia
 """
 _PLACES = """
 london paris berlin rome vienna prague warsaw dublin athens zurich geneva munich milan barcelona
