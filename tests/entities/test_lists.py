@@ -6,6 +6,7 @@ import pytest
 from demur.data.entities import EntityDefinition, Mark
 from demur.entities import EntityExtractor, patterns
 from demur.entities.fitting import fit_extractor
+from demur.entities.lists import Lists
 from demur.errors import DataError, DemurWarning
 from tests.entities.bots import CITIES, extract, fit, travel_and_pay
 
@@ -102,3 +103,9 @@ def test_a_pattern_that_cannot_be_used_is_left_out_with_a_warning(encoder, patte
     assert values(extract(extractor, encoder, "it is 1234")) == [("code", "1234")]
     with pytest.raises(DataError, match=cause):
         patterns.Patterns([("code", pattern)])
+
+
+def test_a_synonym_gives_the_value_of_a_phrase_that_a_lookup_table_has_too():
+    lookup = EntityDefinition("city", {"Cologne": [], "Bonn": []})
+    lists = Lists.of([lookup, EntityDefinition(None, {"Köln": ["Cologne"]})], [])
+    assert [lists.value("city", key, key) for key in ("cologne", "bonn")] == ["Köln", "Bonn"]

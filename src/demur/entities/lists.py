@@ -59,10 +59,11 @@ class Lists:
 
     def value(self, entity: str, key: str, text: str) -> Any:
         """Give the value that a phrase stands for, or else its text."""
-        for scope in (entity, ANY_ENTITY):
-            if key in (values := self.values.get(scope, {})):
-                return values[key]
-        return text
+        scopes = (self.values.get(scope, {}) for scope in (entity, ANY_ENTITY))
+        known = [values[key] for values in scopes if key in values]
+        # A lookup table gives a phrase only its own spelling, which must not hide a synonym.
+        others = (value for value in known if phrase_key(str(value)) != key)
+        return next(others, known[0] if known else text)
 
     def to_saved(self) -> dict[str, Any]:
         """Give the lists as JSON."""
