@@ -35,7 +35,7 @@ from demur.training.training_set import TrainingSet
 
 BOTS = ("sofmattress", "curekart")
 FIGURES = ("accuracy", "served", "wrong", "ece", "guaranteed", "reported_accuracy")
-BATCH = 10
+BATCH, ROUNDS = 10, 3
 
 
 def read_table(path):
@@ -150,15 +150,18 @@ def run_time(options):
 
     traffic = read_examples(options.data / "curekart_test.csv")
     with tempfile.TemporaryDirectory() as name:
-        log, first, second = (Path(name) / each for each in ("log.csv", "first", "second"))
+        log, rounds = Path(name, "log.csv"), []
         with log.open("w", newline="", encoding="utf-8") as file:
             rows = zip(traffic.texts[:1000:2], traffic.labels[:1000:2], strict=True)
             csv.writer(file).writerows([("text", "label"), *rows])
-        plain = seconds("-o", first)
-        print(f"Plain training: {plain:.1f} s")
-        for title, folder in (("over that model", first), ("into a new folder", second)):
-            spent = seconds("--traffic", log, "-o", folder)
-            print(f"With traffic, {title}: {spent:.1f} s, {spent / plain:.2f} times as long")
+        for turn in range(ROUNDS):
+            folders = Path(name, f"first-{turn}"), Path(name, f"second-{turn}")
+            plain = seconds("-o", folders[0])
+            rounds.append([plain, *(seconds("--traffic", log, "-o", each) for each in folders)])
+    plain, *others = np.median(rounds, axis=0)
+    print(f"Plain training, the median of {ROUNDS} rounds: {plain:.1f} s")
+    for title, spent in zip(("over that model", "into a new folder"), others, strict=True):
+        print(f"With traffic, {title}: {spent:.1f} s, {spent / plain:.2f} times as long")
 
 
 def main():

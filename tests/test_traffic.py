@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import shutil
 from copy import copy
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from demur import DataError, DemurWarning, IntentClassifier, ModelError
 from demur.calibration.adaptation import Adaptation, Evidence
 from demur.data.outcomes import outcomes_of
 from demur.data.traffic import Traffic, TrafficRow
+from demur.encoders import Encoder
 from demur.training.out_of_fold import fold_models
 from demur.training.recalibration import certify
 from demur.training.training_set import TrainingSet
@@ -223,3 +225,17 @@ def test_the_command_trains_from_a_file_and_from_an_inbox(tiny_encoder, tmp_path
     policy = json.loads(demur("policy", model, "--json").stdout)
     again = demur("calibrate", model, tmp_path / "inbox.db", "-o", model, "--json")
     assert json.loads(again.stdout) == policy
+
+
+def test_the_comparison_does_not_embed_the_traffic_again(
+    tiny_folder, tiny_encoder, tmp_path, monkeypatch
+):
+    embedded, encode, rows = [], Encoder.encode, users_write(40)
+    monkeypatch.setattr(
+        Encoder, "encode", lambda e, texts, *rest: embedded.extend(texts) or encode(e, texts, *rest)
+    )
+    flags = "--traffic", write_rows(tmp_path / "log.csv", rows), "--encoder", tiny_encoder
+    folder = shutil.copytree(tiny_folder, tmp_path / "model")
+    said = demur("train", TRAVEL / "train.csv", "-o", folder, *flags).stdout
+    assert "Before is the earlier model" in " ".join(said.split())
+    assert max(embedded.count(text) for text, _ in rows) == 1

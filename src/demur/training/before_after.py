@@ -1,5 +1,6 @@
 """How two models do on the same labelled traffic, which neither has learned from."""
 
+import json
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from demur._utils.progress import Progress
 from demur.budget.record import HeldOutResults
 from demur.calibration import expected_calibration_error
 from demur.data.traffic import Traffic, TrafficRow
+from demur.encoders import Encoder
 from demur.errors import DemurWarning
 from demur.model import Model
 from demur.policy import Label
@@ -96,7 +98,8 @@ def compare(
     if rows := [row for row, fresh in zip(rows, is_fresh, strict=True) if fresh]:
         new = measure(model, results.take(is_fresh), rows)
         if earlier := before or _without_traffic(data, model, loader, progress):
-            old = measure(earlier, judge_reserved(earlier, rows, progress), rows)
+            results = judge_reserved(_sharing_vectors(earlier, model), rows, progress)
+            old = measure(earlier, results, rows)
     return Retraining(
         model,
         old,
@@ -107,6 +110,16 @@ def compare(
         model.calibration.learned if model.calibration else 0,
         sum(row.is_labelled or bool(row.rejected) for row in reserved),
     )
+
+
+def _sharing_vectors(earlier: Model, model: Model) -> Model:
+    """Give the earlier model the new one's encoder if they are equal: it has embedded the rows."""
+    old, new = earlier.encoder, model.encoder
+    if not (isinstance(old, Encoder) and isinstance(new, Encoder)):
+        return earlier
+    # Saving writes the tokenizer's JSON anew, so the fingerprints would differ.
+    first, second = ((e.graph, e.settings, json.loads(e.tokenizer_json)) for e in (old, new))
+    return replace(earlier, encoder=new) if first == second else earlier
 
 
 def _without_traffic(
