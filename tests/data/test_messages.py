@@ -1,4 +1,5 @@
 import io
+import json
 
 import pytest
 from hypothesis import given
@@ -25,6 +26,17 @@ def texts(name, content, **options):
         ("a.csv", '"hé, you"\n""\nNA\n'),
         ("a.tsv", "text\tid\nhé, you\t1\n\t2\nNA\n"),
         ("a.jsonl", '{"text": "hé, you"}\n\n{"text": null}\n"NA"\n'),
+        ("a.json", '{"text": "hé, you", "tags": ["a"]}\n{"text": ""}\n"NA"'),
+        ("a.json", '["hé, you", "", "NA"]'),
+        ("a.json", '["hé, you", "", "NA"]'.encode("utf-16")),
+        ("a.json", '\r\n[\r\n {"Query": "hé, you"},\r\n {"text": null},\r\n "NA"\r\n]\r\n'),
+        ("a.jsonl", '[{"text": "hé, you"},\n{"text": ""},\n{"text": "NA"}]'),
+        ("a.json", '{"total": 3, "log": ["hé, you", "", "NA"]}'),
+        ("a.json", '{\n"tags": [],\n"messages": [{"text": "hé, you"}, {"text": ""}, "NA"]\n}'),
+        ("a.json", '{"id": [1, 2, 3], "text": ["hé, you", "", "NA"]}'),
+        ("a.json", '{"id": {"0": 1, "1": 2, "2": 3}, "text": {"0":"hé, you", "1":null, "2":"NA"}}'),
+        ("-", '[\n"hé, you",\n"",\n"NA"\n]'),
+        ("-", '[{"text": "hé, you"}, {"text": ""}, {"text": "NA"}]'),
         ("-", '{"text": "hé, you"}\n{"text": ""}\n{"text": "NA"}'),
         ("-", 'id,text\n1,"hé, you"\n2,\n3,NA\n'),
         ("-", "hé, you\n\nNA\n"),
@@ -43,6 +55,22 @@ def test_an_empty_row_of_a_wider_table_is_no_record(empty):
 def test_a_first_message_is_not_taken_for_a_header():
     assert texts("-", "message\nhello\n") == ["message", "hello"]
     assert texts("a.txt", "id,text\n") == ["id,text"]
+    assert texts("-", "[10:30] hello\n") == ["[10:30] hello"]
+
+
+def test_a_json_document_keeps_its_columns_and_places_a_bad_record():
+    def read(content):
+        return list(read_messages(io.BytesIO(content), "a.json", []))
+
+    good, bad, last = read(b'[{"id": 1, "text": "hi"}, {"id": 2}, "bye"]')
+    assert (good.record, bad.record, last.text) == ({"id": 1, "text": "hi"}, {"id": 2}, "bye")
+    assert bad.error.startswith("a.json, record 2: expected a record")
+    assert read(b'{"id": [1], "text": ["hi"]}') == read(b'{\n"id": 1, "text": "hi"}') == [good]
+    assert read(b"[]") == []
+
+
+def test_a_json_document_may_be_longer_than_a_line():
+    assert len(texts("a.json", json.dumps(["hello " * 10_000] * 200))) == 200
 
 
 def test_a_workbooks_log_is_its_first_sheet_with_a_heading_for_texts():
@@ -59,7 +87,7 @@ def test_the_text_column_can_be_chosen():
     ("name", "content", "cause"),
     [
         ("a.csv", "id,text\n1,hi,there\n", "a.csv:2: the row has 3 cells"),
-        ("a.jsonl", '{"body": "hi"}', "a.jsonl:1: expected one record a line"),
+        ("a.jsonl", '{"body": "hi"}', "a.jsonl:1: expected a record such as"),
         ("a.jsonl", '{"text": ["hi"]}', "the text is a list"),
         ("a.jsonl", "[" * 100_000, "nested too deeply"),
         ("a.txt", "hi\n" + "x" * 100_001, "a.txt:2: the text has 100,001 characters"),
@@ -84,13 +112,15 @@ def test_a_bad_record_is_placed_and_harms_no_other(name, content, cause):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "id,body\n1,hi\n", "cannot tell the text"),
-        ("a.json", '[\n"hi"\n]', "one JSON doc"),
+        ("a.csv", "id,body\n1,hi\n", "a.csv:1: cannot tell the text"),
+        ("a.json", '[\n"hi",\n"cut of', "a.json:3: not valid JSON"),
+        ("a.json", b'[\n"hi",\n"b\xffd"]', "a.json:3: this is not utf-8"),
+        ("a.json", '{\n"greet": ["hi"], "bye": ["bye"]}', "cannot tell the messages"),
     ],
 )
 def test_a_file_of_another_layout_is_refused(name, content, cause):
-    with pytest.raises(DataError, match=f"{name}:1: .*{cause}"):
-        texts(name, content)
+    with pytest.raises(DataError, match=cause):
+        texts(name, content, encoding="utf-8")
 
 
 @given(st.lists(st.binary(max_size=12).filter(lambda line: not {*line} & {*b"\r\n"})))

@@ -28,7 +28,7 @@ def predict(
     texts: Annotated[list[str] | None, Argument(metavar="[TEXT]...", help="Messages.")] = None,
     input: Annotated[
         Path | None,
-        Option("-i", "--input", metavar="FILE|-", help="Text, CSV, TSV, JSON Lines or Parquet."),
+        Option("-i", "--input", metavar="FILE|-", help="Text, CSV, JSON, Excel or Parquet."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -125,7 +125,7 @@ def _check_files(
     if texts and input:
         raise DemurError("Give messages or --input, not both.")
     if input and input.suffix.lower() in _OTHER_FORMATS:
-        raise DemurError(f"{input}: predict reads text, CSV, TSV, JSON Lines, .xlsx and Parquet.")
+        raise DemurError(f"{input}: predict reads text, CSV, TSV, JSON (Lines), .xlsx and Parquet.")
     if output and output.suffix.lower() in (*_OTHER_FORMATS, ".xlsx", ".gz"):
         raise DemurError(f"{output}: predict writes CSV, TSV, JSON, JSON Lines and Parquet only.")
     if output and output.suffix.lower() == ".parquet":

@@ -1,4 +1,4 @@
-"""Stream unlabelled messages from plain text, CSV, TSV, JSON Lines or a workbook."""
+"""Stream unlabelled messages from plain text, CSV, TSV, JSON, JSON Lines or a workbook."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,10 @@ from typing import IO, Any
 from demur._utils.phrasing import listing, quote
 from demur.data.columns import TEXT_NAMES, matching_columns, numbered_column
 from demur.data.context import Context
-from demur.data.decoding import decode_lines
+from demur.data.decoding import MAX_LINE_CHARACTERS, decode_lines
 from demur.data.delimited import HEADER_ROWS, Row, has_text, read_rows
 from demur.data.formats.xlsx import read_sheets
+from demur.data.json_logs import read_document, starts_array, starts_document
 from demur.data.json_values import parse_record
 from demur.data.records import find_key, scalar_text
 from demur.data.sheets.results import text_columns
@@ -22,10 +23,11 @@ from demur.data.tables import check_width
 from demur.errors import DataError
 from demur.text.normalization import check_length
 
-MESSAGE_FORMATS = ("text", "csv", "tsv", "jsonl", "xlsx")
+MESSAGE_FORMATS = ("text", "csv", "tsv", "json", "jsonl", "xlsx")
 _BY_SUFFIX = {
     **dict.fromkeys((".txt", ".log"), "text"),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    ".json": "json",
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
     **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
 }
@@ -73,11 +75,19 @@ def read_messages(
         yield from (message.checked(f"{name}:{line}") for line, message in messages)
         return
     damage: dict[int, str] = {}
-    lines = decode_lines(stream, name, encoding, notes, damage=damage)
+    # A JSON document is often one line.
+    longest = MAX_BYTES if format == "json" else MAX_LINE_CHARACTERS
+    lines = decode_lines(stream, name, encoding, notes, longest, damage)
     first = list(islice(lines, 1))
+    while format == "json" and first and first[-1].isspace() and (line := next(lines, None)):
+        first.append(line)
     lines = chain(first, lines)
     if format is None and (format := _sniff(first, text_column)) == "csv" and not text_column:
         notes.append(f"{name} was read as a table with a header. If not so, pass --format text.")
+    if first and _is_document(first[-1], format, text_column):
+        yield from _document_messages(_undamaged(lines, damage), name, text_column)
+        return
+    format = "jsonl" if format == "json" else format
     numbered: Iterator[tuple[int, Message]]
     if format == "text":
         numbered = ((n, Message.plain(line.removesuffix("\n"))) for n, line in enumerate(lines, 1))
@@ -86,18 +96,20 @@ def read_messages(
     else:
         rows = read_rows(lines, lambda cells: bool(_named(cells, text_column)), lambda line: None)
         numbered = _table_messages(rows, name, text_column, notes)
-    for line, message in numbered:
+    for start, message in numbered:
         # A quoted cell may run over several lines.
         breaks = sum(str(cell).count("\n") for cell in message.record.values()) if damage else 0
-        span = range(line, line + 1 + breaks * (format != "jsonl"))
+        span = range(start, start + 1 + breaks * (format != "jsonl"))
         faults = [damage.pop(number) for number in span if number in damage]
-        yield replace(message, error=faults[0]) if faults else message.checked(f"{name}:{line}")
+        yield replace(message, error=faults[0]) if faults else message.checked(f"{name}:{start}")
 
 
 def _sniff(first: list[str], text_column: str | None) -> str:
     """Know a format by its first line. One word, such as "message", is a message and no header."""
     if first and first[0].lstrip().startswith(('{"', '{ "')):
         return "jsonl"
+    if first and starts_array(first[0]):
+        return "json"
     if text_column:
         return "csv"
     for _, cells in read_rows(iter(first), lambda cells: False, lambda line: None):
@@ -107,14 +119,37 @@ def _sniff(first: list[str], text_column: str | None) -> str:
     return "text"
 
 
+def _is_document(first: str, format: str, text_column: str | None) -> bool:
+    """Either ending is used for either layout, so the first line decides."""
+    if format == "json":
+        return starts_document(first, text_column)
+    return format == "jsonl" and (first.strip() == "{" or starts_array(first))
+
+
+def _undamaged(lines: Iterator[str], damage: dict[int, str]) -> Iterator[str]:
+    for line in lines:
+        if damage:
+            raise DataError(damage[min(damage)])
+        yield line
+
+
+def _document_messages(
+    lines: Iterator[str], name: str, text_column: str | None
+) -> Iterator[Message]:
+    for number, record in enumerate(read_document(lines, name, text_column), 1):
+        place = f"{name}, record {number}"
+        try:
+            yield _json_message(record, place, text_column).checked(place)
+        except DataError as error:
+            yield Message("", record if isinstance(record, dict) else {}, str(error))
+
+
 def _json_messages(
     lines: Iterator[str], name: str, text_column: str | None
 ) -> Iterator[tuple[int, Message]]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
-        if number == 1 and line.strip() in ("[", "{"):
-            raise DataError(f"{name}:1: this is one JSON document. Give one record a line.")
         record = None
         try:
             record = parse_record(line.rstrip("\n"), name, number)
@@ -130,7 +165,7 @@ def _json_message(record: Any, place: str, text_column: str | None) -> Message:
     if isinstance(record, dict) and (key := _text_key(tuple(record), text_column)):
         return Message(scalar_text(record[key], place, "text"), record)
     raise DataError(
-        f'{place}: expected one record a line, such as {{"{text_column or "text"}": "hello"}}. If '
+        f'{place}: expected a record such as {{"{text_column or "text"}": "hello"}}. If '
         "the key has another name, pass --text-column."
     )
 
