@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from demur import DataError, DemurError, IntentClassifier, read_descriptions, read_examples
+from demur.handoff.questions import make_question
 from demur.text.questions import plain_name, write_question
 from tests.conftest import TRAVEL, demur
 
@@ -164,3 +165,31 @@ def test_the_question_takes_any_text_as_an_option():
     assert plain_name("findATMNearby") == "find ATM nearby"
     question = write_question("Did you mean {options}?", ["Pay {0}.", r"a\1", "c"])
     assert question == r'Did you mean "Pay {0}", "a\1" or "c"?'
+
+
+def test_descriptions_that_are_given_as_data_name_their_option(write):
+    table = "intent,description\n" + "".join(f"{name},{line}\n" for name, line in LINES.items())
+    assert any("descriptions=" in note for note in read_examples(write("a.csv", table)).notes)
+    for name in ("a.json", "a.yml"):
+        with pytest.raises(DataError, match="descriptions="):
+            read_examples(write(name, json.dumps(LINES)))
+
+
+def test_a_judge_is_shown_no_description_or_name_as_an_example(described):
+    question = make_question(described.model_, described.decide("cancel my booking"))
+    assert {c.intent: c.description for c in question.candidates} == LINES
+    assert not any(candidate.examples for candidate in question.candidates)
+
+
+def test_training_again_names_the_options_that_were_left_out(write, tiny_encoder, tmp_path):
+    data = write("a.csv", "text,label\nhi,greet\nhello,greet\nbye,leave\nsee you,leave\n")
+    train = ("train", data, "-o", tmp_path / "model", "--encoder", tiny_encoder)
+    flags = ["--descriptions", write("a.yml", "pay: pay a bill"), "--question", "{options}?"]
+    flags += ["--builtin-entities", "time,number", "--locale", "en-GB"]
+    for _ in range(2):
+        assert "replaced" not in demur(*train, *flags).stderr
+    notes = demur(*train).stderr
+    assert "lacks intents of the replaced one: pay" in notes
+    assert "had a description of pay" in notes
+    assert "--builtin-entities number,time --locale en-GB" in notes
+    assert "question, '{options}?', is lost" in notes

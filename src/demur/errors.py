@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _ARGUMENTS = {
+    "--descriptions": "descriptions=read_descriptions(path)",
     "--no-examples": "keep_examples=False",
     "--no-labels": "labels=False",
     "--tune": "tune=True",

@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from dataclasses import replace
 
@@ -191,6 +192,8 @@ def test_an_outage_pauses_the_calls_until_one_succeeds(model, hard, clock):
         ({"llm": "http://127.0.0.1:1/v1"}, "Give llm_model"),
         ({"llm": second, "llm_model": "m"}, "llm_model goes with an address"),
         ({"llm": second, "timeout": 0}, "timeout is in seconds"),
+        ({"llm": second, "timeout": None}, "timeout is in seconds"),
+        ({"llm": asyncio.sleep}, "llm is an async function"),
         ({"llm": second, "max_calls": -1}, "max_calls is -1"),
         ({"llm": second, "concurrency": 0}, "concurrency must"),
         ({"llm": second, "unknown_at": 80}, "unknown_at is a probability"),

@@ -88,7 +88,7 @@ def train(
     from demur.data.sheets.doubts import refuse_doubts
     from demur.storage import check_destination, save_model
     from demur.training.encoder_loader import EncoderLoader
-    from demur.training.replacement import replacement_at
+    from demur.training.replacement import describe_losses, replacement_at
     from demur.training.training_set import TrainingSet
 
     tuning = (
@@ -150,12 +150,13 @@ def train(
         model = result.model if result else given.train(loader, settings, progress, **choices)
     folded = Counter(row.label for row in examples.rows if row.is_unknown and row.label)
     model.summary["unknown_labels"] = dict(sorted(folded.items()))
+    losses = describe_losses(output, model)
     save_model(model, output)
     _say_summary(model.summary, len(model.intents), settings)
     if result:
         say_retraining(result)
     say_policy(model)
-    note(*replacement.describe(model.policy, model.calibration))
+    note(*replacement.describe(model.policy, model.calibration), *losses)
     say(f"Saved the model to {output}")
 
 

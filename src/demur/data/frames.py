@@ -77,6 +77,12 @@ def as_column(values: Any, name: str) -> list[Any]:
     return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 
+def is_missing(value: Any) -> bool:
+    """Say whether a value is None, or one of pandas' two marks for an empty cell."""
+    is_nan = isinstance(value, float) and value != value
+    return value is None or is_nan or type(value).__name__ == "NAType"
+
+
 def _plain(value: Any) -> Any:
     value = value.tolist() if isinstance(value, np.ndarray) else value
     # pandas has two marks for a missing value, and turns integers beside one into floats.

@@ -1,13 +1,14 @@
 """Entity marks: read them from records, join them from pieces, and hold them to their text."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 from demur.data.context import Context
 from demur.data.entities import Mark
 from demur.data.examples import Example
 from demur.data.json_values import plain
+from demur.data.sheets.results import is_result
 
 Piece = tuple[str, Iterable[Mark]]
 """A stretch of an example, and the marks that cover it. `join` sets their positions."""
@@ -46,12 +47,19 @@ def from_utf16(text: str, offset: int) -> int:
     return len(units[: 2 * offset].decode("utf-16-le", "surrogatepass")) + beyond
 
 
+def is_list(value: object) -> bool:
+    """Say whether a value is a list, also as a tuple or as the array that pandas makes of one."""
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+
+
 def record_marks(record: Any, place: str, context: Context) -> tuple[Mark, ...]:
     """Give the marks under a record's "entities": objects, or spaCy's [start, end, entity]."""
-    entries = record.get("entities") if isinstance(record, Mapping) else None
+    entries: Any = record.get("entities") if isinstance(record, Mapping) else None
     marks = []
-    for entry in entries if isinstance(entries, list) else []:
-        if isinstance(entry, list) and len(entry) == 3:
+    for entry in entries if is_list(entries) else []:
+        if isinstance(entry, Mark):
+            entry = asdict(entry)
+        if is_list(entry) and len(entry) == 3:
             entry = dict(zip(("start", "end", "entity"), entry, strict=True))
         if isinstance(entry, Mapping) and {"start", "end"} <= entry.keys():
             name = next(filter(None, map(entry.get, _NAME_KEYS)), None)
@@ -59,6 +67,24 @@ def record_marks(record: Any, place: str, context: Context) -> tuple[Mark, ...]:
         else:
             context.skip(place, 'with no "start" or "end"', "entity mark")
     return tuple(marks)
+
+
+def with_marks(
+    rows: Iterable[Example], records: Sequence[Mapping[Any, Any]], context: Context
+) -> Iterator[Example]:
+    """Give a table's examples the marks of their records. A row's line is its number from 1."""
+    # The entities that demur found are no marks.
+    if not records or is_result([*map(str, records[0])]):
+        yield from rows
+        return
+    for row in rows:
+        record = records[row.line - 1] if row.line else {}
+        # Positions count in the whole cell, so a part of one can have no marks.
+        cells = (cell for cell in record.values() if isinstance(cell, str))
+        if text := next((cell for cell in cells if cell.strip() == row.text.strip()), None):
+            yield replace(row, text=text, entities=record_marks(record, row.place, context))
+        else:
+            yield row
 
 
 def trimmed(row: Example, context: Context) -> Example:

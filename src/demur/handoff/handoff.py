@@ -1,5 +1,6 @@
 """Decisions → the same decisions, with the hard ones settled by a judge."""
 
+import inspect
 import threading
 import warnings
 from collections.abc import Callable, Sequence
@@ -54,7 +55,7 @@ class HandOff:
         if concurrency is None:
             # A user's function may not be safe to call from several threads.
             concurrency = 1 if callable(llm) else _ENDPOINT_CONCURRENCY
-        if not 0 < timeout <= MAX_TIMEOUT:
+        if not isinstance(timeout, int | float) or not 0 < timeout <= MAX_TIMEOUT:
             raise DemurError(f"timeout is in seconds, above 0 and up to {MAX_TIMEOUT:g}.")
         if not 1 <= concurrency <= MAX_CALLS_IN_PROGRESS:
             raise DemurError(f"concurrency must be from 1 to {MAX_CALLS_IN_PROGRESS}.")
@@ -130,6 +131,8 @@ def _as_judge(llm: str | Judge, name: str | None, timeout: float) -> Judge:
     if callable(llm):
         if name is not None:
             raise DemurError("llm_model goes with an address, and llm is a callable.")
+        if inspect.iscoroutinefunction(llm):
+            raise DemurError("llm is an async function. Give a plain one; it runs in a thread.")
         return llm
     if not isinstance(llm, str) or not is_web_address(llm):
         raise DemurError("llm takes a callable, or an address such as http://localhost:8080/v1.")

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from demur.model import Model
 from demur.policy import Decision, Label
+from demur.text.normalization import prepare
+from demur.text.questions import plain_name
 
 # What the model takes to be more likely unknown than not stays rejected.
 DEFAULT_UNKNOWN_AT = 0.5
@@ -83,6 +86,9 @@ def _nearest(model: Model, text: str, intents: list[Label]) -> list[list[str]]:
     outcomes, nearest = np.array(examples.outcomes), []
     for intent in intents:
         rows = np.flatnonzero(outcomes == model.intents.index(intent))
-        rows = rows[np.argsort(-cosines[rows], kind="stable")[:_EXAMPLES]]
-        nearest.append([examples.texts[row][:_MAX_EXAMPLE_CHARACTERS] for row in rows])
+        # A model learns from an intent's description and name too, but they are no examples.
+        others = prepare(model.title(intent)), prepare(plain_name(intent))
+        texts = (examples.texts[row] for row in rows[np.argsort(-cosines[rows], kind="stable")])
+        own = islice((text for text in texts if text not in others), _EXAMPLES)
+        nearest.append([text[:_MAX_EXAMPLE_CHARACTERS] for text in own])
     return nearest

@@ -2,20 +2,22 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, fields, is_dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, fields, is_dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
 from demur._utils.phrasing import listing
 from demur.data.entities import EntityDefinition, Mark
 from demur.data.examples import UNKNOWN, Examples
-from demur.data.frames import as_column, as_examples
+from demur.data.frames import as_column, as_examples, is_missing
 from demur.data.labels import means_unknown
+from demur.data.marks import is_list
 from demur.data.reading import read_examples
 from demur.data.sheets.doubts import refuse_doubts
 from demur.data.sheets.frames import is_frame
 from demur.data.traffic import Traffic
+from demur.entities.builtin import BUILTINS
 from demur.errors import DataError, DemurWarning
 from demur.policy import Label
 from demur.training.training_set import TrainingSet
@@ -26,9 +28,9 @@ def as_training_set(
     validation: tuple[Any, Any],
     spelling: Label | None,
     descriptions: Any,
-    unlabelled: Iterable[str],
+    unlabelled: Iterable[str] | None,
     entities: Iterable[Any] | None,
-    entity_definitions: Iterable[EntityDefinition],
+    entity_definitions: Iterable[Any] | None,
 ) -> TrainingSet:
     """Take the arguments of `fit`. `spelling` is the unknown label, if the user chose one."""
     X, y = training
@@ -49,6 +51,9 @@ def as_training_set(
         else as_marks(entities, len(texts))
     )
     described = examples.descriptions | as_descriptions(descriptions)
+    _check_described(described, labels)
+    log = as_column(() if unlabelled is None else unlabelled, "unlabelled")
+    definitions = as_column(entity_definitions or (), "entity_definitions")
     if spelling is None and examples.unknown_label != UNKNOWN:
         spelling = examples.unknown_label
     labels, unknown = as_labels([*labels, *truths, *described], spelling, stacklevel=4)
@@ -59,9 +64,9 @@ def as_training_set(
         unknown,
         len(checks),
         marks and marks + [()] * len(checks),
-        [*examples.entity_definitions, *entity_definitions],
+        [*examples.entity_definitions, *map(as_definition, definitions)],
         dict(zip(names, described.values(), strict=True)),
-        as_column(unlabelled, "unlabelled"),
+        [text for text in log if not is_missing(text)],
         files=[0] * len(texts) + [1] * len(checks),
     )
 
@@ -72,15 +77,56 @@ def as_descriptions(descriptions: Any) -> dict[Any, str]:
             f"descriptions is {descriptions!r:.60}. Give a dict of each intent's description, such "
             "as read_descriptions makes of a file."
         )
-    return {} if descriptions is None else dict(descriptions.items())
+    pairs = () if descriptions is None else descriptions.items()
+    return {intent: "" if is_missing(text) else text for intent, text in pairs}
+
+
+def _check_described(described: Iterable[Any], labels: Sequence[Any]) -> None:
+    is_numbered = bool(labels) and all(isinstance(label, Integral) for label in labels)
+    if is_numbered and any(isinstance(intent, str) for intent in described):
+        raise DataError(
+            "The labels are integers, and descriptions has strings for intents. Use the same in "
+            "both. cross_val_predict turns labels into their places in sorted order when it gives "
+            "probabilities, so give it integers."
+        )
+
+
+def as_definition(given: Any) -> EntityDefinition:
+    """Take a definition, also as a dict. One string, where a list is due, is a list of one."""
+    try:
+        own = EntityDefinition(**given) if isinstance(given, Mapping) else given
+        is_plain = not isinstance(own.values, Mapping)
+        values = dict.fromkeys(_strings(own.values), ()) if is_plain else own.values
+        synonyms = {str(value): _strings(rest) for value, rest in values.items()}
+        definition: EntityDefinition = replace(
+            own, values=synonyms, patterns=_strings(own.patterns)
+        )
+    except (TypeError, AttributeError) as error:
+        raise DataError(
+            f"entity_definitions holds {given!r:.60}. Give a list of definitions such as "
+            'EntityDefinition("city", {"New York": ["NYC"]}), whose patterns are strings.'
+        ) from error
+    if definition.builtin not in (None, *BUILTINS):
+        raise DataError(
+            f"entity_definitions names the built-in entity {definition.builtin!r:.60}. Choose "
+            f"among {listing(BUILTINS)}."
+        )
+    return definition
+
+
+def _strings(given: Any) -> list[str]:
+    strings = [given] if isinstance(given, str) else list(() if given is None else given)
+    if not all(isinstance(each, str) for each in strings):
+        raise TypeError(given)
+    return strings
 
 
 def as_marks(entities: Iterable[Any], rows: int) -> list[tuple[Mark, ...]]:
-    """Take each message's marks, also as the dicts and the entities that results hold."""
+    """Take each message's marks, also as dicts, spaCy's triples and the entities of results."""
     names, marks = [field.name for field in fields(Mark)], []
     for row, own in enumerate(entities):
         try:
-            given = [asdict(m) if is_dataclass(m) else m for m in (() if own is None else own)]  # type: ignore[arg-type]
+            given = map(_mark_fields, () if is_missing(own) else own)
             marks.append(tuple(Mark(**{n: m[n] for n in names if n in m}) for m in given))
         except TypeError as error:
             raise DataError(
@@ -90,6 +136,12 @@ def as_marks(entities: Iterable[Any], rows: int) -> list[tuple[Mark, ...]]:
     if len(marks) != rows:
         raise DataError(f"There are {rows} messages and {len(marks)} lists of entities.")
     return marks
+
+
+def _mark_fields(mark: Any) -> Any:
+    if is_list(mark) and len(mark) == 3 and isinstance(mark[2], str):
+        return dict(zip(("start", "end", "entity"), mark, strict=True))
+    return asdict(mark) if is_dataclass(mark) else mark  # type: ignore[arg-type]
 
 
 def as_pairs(X: Any, y: Any) -> tuple[list[Any], list[Any]]:

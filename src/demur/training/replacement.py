@@ -5,13 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from demur._utils.phrasing import percent
+from demur._utils.model_folder import read_manifest
+from demur._utils.phrasing import listing, percent
 from demur.budget.parsing import parse_budget
 from demur.calibration.correction import Calibration
 from demur.errors import ModelError
+from demur.model import Model
 from demur.policy import Label, Policy
-from demur.settings import Budget
+from demur.settings import DEFAULT_LOCALE, Budget
 from demur.storage import read_policy
+from demur.text.questions import DEFAULT_QUESTION
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,38 @@ def replacement_at(folder: Path, source: Path | None = None) -> Replacement:
         with suppress(ModelError):
             return Replacement(*read_policy(folder))
     return Replacement()
+
+
+def describe_losses(folder: Path, model: Model) -> list[str]:
+    """Name the options that the model in a folder was trained with, and a new one goes without."""
+    try:
+        old = read_manifest(folder)
+    except ModelError:
+        return []
+    sentences, names = [], {str(intent) for intent in model.intents}
+    if gone := [str(intent) for intent in old.get("intents", ()) if str(intent) not in names]:
+        sentences.append(f"The new model lacks intents of the replaced one: {listing(gone)}.")
+    described = {str(intent) for intent, _ in old.get("descriptions", ())}
+    if lost := sorted(described - {*map(str, model.descriptions or ())}):
+        sentences.append(
+            f"The replaced model had a description of {listing(lost)}, and the new one has none. "
+            "Give --descriptions each time."
+        )
+    had, has = (
+        (summary.get("entities") or {}).get("builtins", ())
+        for summary in (old.get("summary", {}), model.summary)
+    )
+    locale = old.get("settings", {}).get("locale", DEFAULT_LOCALE)
+    if had and ({*had} - {*has} or locale != model.settings.locale):
+        sentences.append(
+            "The built-in entities differ from the replaced model's. To keep those, give "
+            f"--builtin-entities {','.join(had)} --locale {locale}."
+        )
+    if old.get("question", DEFAULT_QUESTION) != model.question == DEFAULT_QUESTION:
+        sentences.append(
+            f"The replaced model's question, {old['question']!r}, is lost. Give --question again."
+        )
+    return sentences
 
 
 def _own_budgets(policy: Policy | None) -> dict[str, float]:

@@ -9,6 +9,7 @@ from demur._utils.extras import require_extra
 from demur.data.context import Context
 from demur.data.delimited import Row
 from demur.data.examples import Example
+from demur.data.marks import with_marks
 from demur.data.sources import MAX_BYTES, Source
 from demur.data.tables import cell_text, table_examples
 from demur.errors import DataError
@@ -22,22 +23,25 @@ def read(source: Source, context: Context) -> Iterator[Example]:
     require_extra("parquet", f"Reading {source.name}")
     import pyarrow
 
+    records: list[dict[str, Any]] = []
     try:
-        rows = list(_rows(source))
+        rows = list(_rows(source, records))
     except (pyarrow.ArrowException, OSError, UnicodeError) as error:
         raise DataError(
             f"{source.name} is not whole Parquet ({error}). Export it again."
         ) from error
-    return table_examples(rows, source.name, context)
+    return with_marks(table_examples(rows, source.name, context), records, context)
 
 
-def _rows(source: Source) -> Iterator[Row]:
+def _rows(source: Source, records: list[dict[str, Any]]) -> Iterator[Row]:
+    """Give the plain columns. A table with entities also leaves its rows whole in `records`."""
     import pyarrow
     from pyarrow import parquet
 
     file = parquet.ParquetFile(pyarrow.BufferReader(source.read_bytes()))
     schema, metadata = file.schema_arrow, file.metadata
     names = [field.name for field in schema if not pyarrow.types.is_nested(field.type)]
+    marks = ["entities"] if "entities" in {*schema.names} - {*names} else []
     too_large = DataError(
         f"{source.name} expands to over {MAX_BYTES // 10**6} MB or {MAX_CELLS:,} cells, which is "
         "the limit. Keep only the columns of texts and labels."
@@ -48,10 +52,13 @@ def _rows(source: Source) -> Iterator[Row]:
     classes = [_class_names(schema, name) for name in names]
     yield 0, names
     line = size = 0
-    for batch in file.iter_batches(_ROWS_PER_BATCH, columns=names):
+    for batch in file.iter_batches(_ROWS_PER_BATCH, columns=names + marks):
         if (size := size + batch.nbytes) > MAX_BYTES:
             raise too_large
-        for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+        records += batch.to_pylist() if marks else []
+        for values in zip(
+            *(cells.to_pylist() for cells in batch.columns[: len(names)]), strict=True
+        ):
             line += 1
             yield line, [cell_text(n.get(v, v)) for n, v in zip(classes, values, strict=True)]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from demur.data.columns import matching_columns
 from demur.data.context import Context
 from demur.data.delimited import Row
 from demur.data.examples import Example, Examples
@@ -40,6 +41,11 @@ def note_doubts(
         fault = "all the rows of an intent have the same text"
     elif intents >= _FEWEST_INTENTS and intents > 0.9 * len(kept):
         fault = "it gives one example an intent"
+        if matching_columns(found.header[1][found.text : found.text + 1], ("description",), None):
+            context.notes.append(
+                f"{name} seems to hold a description of each intent, and is read as examples. To "
+                "learn from descriptions, pass --descriptions."
+            )
         if not _may_hold_more(body, found):
             if intents >= _FEWEST_ROWS:
                 context.notes.append(f"{name} gives one example an intent. Check its columns.")

@@ -41,6 +41,8 @@ class Builtins:
     @classmethod
     def of(cls, names: str | Iterable[str], locale: str = DEFAULT_LOCALE) -> "Builtins":
         """Check a user's choice. A name may be "all", or several names with commas between."""
+        if not isinstance(names, Iterable):
+            raise DataError(f'--builtin-entities is {names!r:.60}. Give "all", or their names.')
         joined = names if isinstance(names, str) else ",".join(map(str, names))
         chosen = set(joined.lower().replace("_", "-").replace(",", " ").split())
         if strangers := chosen - {"all", *BUILTINS}:
@@ -50,7 +52,7 @@ class Builtins:
             )
         if not chosen:
             return cls()
-        if not (parts := _LOCALE.fullmatch(locale)):
+        if not (parts := _LOCALE.fullmatch(str(locale))):
             raise DataError(f"{locale!r:.60} is not a locale. Give one such as en-GB or de.")
         locale = parts[1].lower() + (f"-{parts[2].upper()}" if parts[2] else "")
         builtins = cls(BUILTINS if "all" in chosen else tuple(sorted(chosen)), locale)
