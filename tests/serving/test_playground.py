@@ -43,6 +43,7 @@ def test_the_playground_works_by_keyboard_on_a_phone(server, page):
     assert page.locator("#examples bdi").all_inner_texts() == [
         example["text"] for example in decision["examples"]
     ]
+    assert "cancel flight" in page.locator("#bars bdi").all_inner_texts()
     assert page.locator("#action").inner_text() == "clarify"
     assert not overflows(page)
     assert all(url.startswith((server.url, "data:")) for url in requests)
@@ -84,9 +85,9 @@ def test_entities_and_parts_are_marked_where_they_were_written(server, page):
     marked = [page.locator(f"#marked {s}").inner_text() for s in ("mark", ".refusal", ".also")]
     assert marked == ["<b>Oslo", "no hotel", "my bag"]
     assert page.locator("#spans small, #found small").all_inner_texts() == [
-        "Refuses book_hotel",
-        "Asks for book_flight",
-        "Also asks for lost_baggage",
+        "Refuses book hotel",
+        "Asks for book flight",
+        "Also asks for lost baggage",
         "city, role to",
     ]
     assert not overflows(page)
@@ -95,7 +96,9 @@ def test_entities_and_parts_are_marked_where_they_were_written(server, page):
 @pytest.mark.filterwarnings("ignore::demur.DemurWarning")
 def test_the_playground_asks_for_the_key_and_shows_text_as_text(tiny_encoder, tmp_path, page):
     intent, text = "<script>alert(1)</script>", "hello <img src=x onerror=alert(2)>"
-    IntentClassifier(tiny_encoder).fit([text, "no"], [intent, "deny"]).save(tmp_path)
+    lines = {intent: "<script>alert(3)</script>"}
+    model = IntentClassifier(tiny_encoder).fit([text, "no"], [intent, "deny"], descriptions=lines)
+    model.save(tmp_path)
     # The browser's sign-in box is no part of the page, so it is answered from outside.
     typed = [{"response": "CancelAuth"}]
     typed.append({"response": "ProvideCredentials", "username": "anyone", "password": "key"})
@@ -116,6 +119,7 @@ def test_the_playground_asks_for_the_key_and_shows_text_as_text(tiny_encoder, tm
         page.get_by_role("link", name="Sign in").click()
         classify(page, text)
         assert page.locator("#examples bdi").first.inner_text() == text
-        assert page.locator("#reply").inner_text() == intent
+        assert page.locator("#reply").inner_text() == lines[intent]
+        assert intent in page.locator("#why").inner_text()
         assert json.loads(server.log.read_text().splitlines()[-1])["text"] == text
     browser.detach()

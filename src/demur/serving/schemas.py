@@ -119,6 +119,7 @@ class ModelDescription(BaseModel):
 
     intents: list[Label]
     descriptions: dict[str, str]
+    titles: dict[str, str] = Field(description="Each intent's description, or its plain name.")
     method: str
     encoder: str
     policy: Policy

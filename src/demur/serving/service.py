@@ -112,6 +112,7 @@ class Service:
             {
                 "intents": loaded.model.intents,
                 "descriptions": dict(loaded.model.descriptions or {}),
+                "titles": {str(name): loaded.model.title(name) for name in loaded.model.intents},
                 "method": loaded.model.settings.method,
                 "encoder": loaded.model.encoder.portable().settings.name,
                 "policy": asdict(loaded.model.policy),

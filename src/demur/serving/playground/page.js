@@ -5,6 +5,8 @@ const byId = (id) => document.getElementById(id);
 const nameOf = (intent) => String(intent ?? "(unknown)");
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 let latest = 0;
+let titles = new Map();
+const titleOf = (intent) => (intent !== null && titles.get(String(intent))) || nameOf(intent);
 
 // Strings become text nodes, so nothing that a user wrote is ever parsed as HTML.
 function element(tag, ...children) {
@@ -31,6 +33,7 @@ async function call(path, body) {
 
 async function describeModel() {
   const model = await call("v1/model");
+  titles = new Map(Object.entries(model.titles));
   const budget = Number((100 * model.policy.max_error).toPrecision(4));
   const basis = model.policy.guaranteed ? "guaranteed" : "estimated";
   byId("model").textContent = `${model.intents.length} intents, ${basis} error budget ${budget}%`;
@@ -38,7 +41,7 @@ async function describeModel() {
 }
 
 function reply({ action, intent, question, reason }) {
-  if (action === "answer") return nameOf(intent);
+  if (action === "answer") return titleOf(intent);
   if (action === "clarify") return question;
   if (reason === "refused") return "Do nothing, and ask what the user would like instead.";
   return "Hand over, or ask to rephrase.";
@@ -82,6 +85,11 @@ function marked(characters, spans, entities) {
   });
 }
 
+function valueOf({ value, additional_info: details }) {
+  if (details?.type === "interval") return `${value.from} to ${value.to}`;
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
 function showSpans({ text, parts, also, entities }) {
   const characters = [...text];
   const written = ({ start, end }) => characters.slice(start, end).join("");
@@ -93,10 +101,10 @@ function showSpans({ text, parts, also, entities }) {
   byId("marked").replaceChildren(...marked(characters, spans, entities));
   byId("parts").replaceChildren(...spans.map((span) => {
     const figure = "confidence" in span ? percent(span.confidence) : "";
-    return row(written(span), figure, element("small", `${verbs[span.role]} ${nameOf(span.intent)}`));
+    return row(written(span), figure, element("small", `${verbs[span.role]} ${titleOf(span.intent)}`));
   }));
   byId("entities").replaceChildren(...entities.map((entity) => {
-    const value = typeof entity.value === "string" ? entity.value : JSON.stringify(entity.value);
+    const value = valueOf(entity);
     const labels = ["role", "group"].filter((key) => key in entity).map((key) => `${key} ${entity[key]}`);
     const details = [entity.entity, ...labels, entity.additional_info?.unit].filter(Boolean);
     const name = value === written(entity) ? value : `${written(entity)} → ${value}`;
@@ -115,7 +123,7 @@ function bar({ intent, probability }, threshold) {
     line.title = `The threshold, ${percent(threshold)}`;
     line.style.left = `calc(${percent(threshold)} - 2px)`;
   }
-  return row(nameOf(intent), percent(probability), track);
+  return row(titleOf(intent), percent(probability), track);
 }
 
 function show(decision, policy) {
