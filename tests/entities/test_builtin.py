@@ -84,6 +84,9 @@ def test_times_follow_the_zones_clock_change():
         ("1.234", "number", 1.234),
         ("2.5k", "number", 2500),
         ("5 million dollars", "amount-of-money", 5_000_000),
+        ("half a million dollars", "amount-of-money", 500_000),
+        ("$3M", "amount-of-money", 3_000_000),
+        ("1.5bn euros", "amount-of-money", 1_500_000_000),
         ("a dollar and 20 cents", "amount-of-money", 1.2),
         ("2 hours and 30 minutes", "duration", 150),
         ("Bob.X+1@ex-ample.co.uk", "email", "Bob.X+1@ex-ample.co.uk"),
@@ -195,3 +198,24 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr("demur._utils.extras.find_spec", lambda name: None)
     with pytest.raises(DemurError, match=r"demur\[entities\]"):
         Builtins.of("time")
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "moments"),
+    [
+        ("wed 3pm", "en", ["03-18T15"]),
+        ("sat at 9", "en", ["03-14T09"]),
+        ("next sun", "en", ["03-22T00"]),
+        ("tmrw at 5", "en", ["03-12T17"]),
+        ("monday last week", "en", ["03-02T00"]),
+        ("we sat in the sun", "en", []),
+        ("letzten Freitag", "de", ["03-06T00"]),
+        ("guten Morgen", "de", []),
+        ("vendredi prochain", "fr", ["03-20T00"]),
+        ("el viernes pasado", "es", ["03-06T00"]),
+        ("pasado mañana", "es", ["03-13T00"]),
+        ("mañana por la mañana", "es", ["03-12T00"]),
+    ],
+)
+def test_a_word_that_changes_the_day_is_heeded(text, locale, moments):
+    assert [value[5:13] for _, _, value in find(text, locale)] == moments

@@ -119,7 +119,7 @@ def _sniff(first: list[str], text_column: str | None) -> str:
     return "text"
 
 
-def _is_document(first: str, format: str, text_column: str | None) -> bool:
+def _is_document(first: str, format: str | None, text_column: str | None) -> bool:
     """Either ending is used for either layout, so the first line decides."""
     if format == "json":
         return starts_document(first, text_column)

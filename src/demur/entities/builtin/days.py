@@ -19,6 +19,18 @@ _AHEAD = regex.compile(r"(?r)\b(?:in|after) (?:about )?$")
 _AFTER = regex.compile(r"(?: (?<ago>ago)| from now| from today| later|'? time)\b")
 _ORDINAL = r"(?:st|nd|rd|th|er|\.)"
 _YEAR = r"(?:19|20)\d\d"
+# "Sat" and "sun" are days only beside a word or a time that says so.
+_SHORT_WEEKDAYS = {"wed": 2, "weds": 2, "thur": 3, "thurs": 3, "sat": 5, "sun": 6}
+_SHORT = any_of(_SHORT_WEEKDAYS)
+_SHORT_WEEKDAY = (
+    rf"(?<=\b(?:on|this|next|last|by|until) ){_SHORT}"
+    rf"|{_SHORT}(?=,? (?:at )?(?:\d\d?(?::\d\d| ?[ap]m\b)|morning|afternoon|evening)| at \d)"
+)
+_NEXT = r"nächste[nr]?|próxim[oa]|prochain|prossim[oa]|volgende"
+_LAST = r"letzte[nr]?|pasado|passad[oa]|dernier|scors[oa]|vorige|afgelopen"
+# In some languages the word for tomorrow also means morning.
+_MORNING = regex.compile(r"(?r)\b(?:guten|heute|gestern|am|jeden|goede|la|esta|cada) $")
+_MORNINGS = ("morgen", "mañana")
 
 
 class Period(NamedTuple):
@@ -40,6 +52,8 @@ def find_days(message: Message) -> Iterator[Period]:
         if moment := _date(match, message, now):
             yield Period(*match.span(), moment, "month" if match["alone"] else "day")
     for match in relatives.finditer(message.text):
+        if match[0] in _MORNINGS and _MORNING.search(message.text, 0, match.start()):
+            continue
         meaning = message.vocabulary.relatives[int(str(match.lastgroup)[1:])][1]
         count = regex.search(r"\d+", meaning.replace("\\1", match[0]))
         (unit,) = UNIT_SECONDS.keys() & meaning.split()
@@ -81,11 +95,13 @@ def _patterns(locale: str) -> tuple[regex.Pattern[str], ...]:
         rf"(?:(?<=\b(?:on|by|for|until|from|to) )|^)the {day}(?:st|nd|rd|th)"
         r"(?= ?[.,!?]|$| (?:at|to|until|and|for|please|in)\b)",
     ]
+    short = f"|{_SHORT_WEEKDAY}" if words.language == "en" else ""
     relatives = (f"(?<r{index}>{pattern})" for index, (pattern, _) in enumerate(words.relatives))
     return (
         whole(
-            rf"(?:(?<which>this coming|this|next|last) )?(?<name>{weekday})"
-            r"(?: (?:of )?(?<which>next) week)?"
+            rf"(?:(?:this coming|this|(?<next>next|{_NEXT})|(?<last>last|{_LAST})) )?"
+            rf"(?<name>{weekday}{short})"
+            rf"(?: (?<next>(?:of )?next week|{_NEXT})| (?<last>last week|{_LAST}))?"
         ),
         whole(rf"(?:{weekday},? )?(?:{'|'.join(dates)})"),
         whole("|".join(relatives)),
@@ -94,10 +110,12 @@ def _patterns(locale: str) -> tuple[regex.Pattern[str], ...]:
 
 def _weekday(match: regex.Match[str], message: Message, today: datetime) -> datetime:
     """A bare "Friday" is the first after today, and "next Friday" is next week's."""
-    ahead = message.vocabulary.weekdays[match["name"]] - today.weekday()
-    if match["which"] == "next":
+    ahead = (_SHORT_WEEKDAYS | message.vocabulary.weekdays)[match["name"]] - today.weekday()
+    if match["next"]:
         return today + timedelta(days=ahead + 7)
-    if match["which"] == "last":
+    if match["last"] == "last week":
+        return today + timedelta(days=ahead - 7)
+    if match["last"]:
         return today - timedelta(days=-ahead % 7 or 7)
     return today + timedelta(days=ahead % 7 or 7)
 

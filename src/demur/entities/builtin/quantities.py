@@ -14,7 +14,13 @@ _SCALES |= {"dozen": 12, "grand": 10**3}
 _DIGITS = (
     r"\d{1,3}(?:[.,]\d{2,3}){1,5}(?:[.,]\d{1,6})?|\d{1,18}(?:[.,]\d{1,12})?|(?<![\w.])\.\d{1,12}"
 )
-_NUMBER = rf"(?<minus>(?<!\S)(?:-|minus ))?(?<digits>{_DIGITS})(?: ?(?<scale>{any_of(_SCALES)})\b)?"
+_NUMBER = (
+    r"(?<minus>(?<!\S)(?:-|minus ))?(?<halved>half a (?=100))?"
+    rf"(?<digits>{_DIGITS})(?: ?(?<scale>{any_of(_SCALES)})\b)?"
+)
+# Only a currency tells "3m" from metres and minutes.
+_MONEY_SCALES = {"m": 10**6, "bn": 10**9}
+_SUM = rf"{_NUMBER}(?<money_scale>{any_of(_MONEY_SCALES)})?"
 # A unit may follow at once, as in "5kg", but an ordinal is no number.
 _ANY_NUMBER = regex.compile(rf"(?<![\p{{Latin}}\d]|\d[.,]){_NUMBER}(?!\d|[.,]\d|(?:st|nd|rd|th)\b)")
 # Duckling's names, which are a sign for some currencies and a code for the rest.
@@ -32,7 +38,7 @@ _UNITS = {name: unit for unit, names in _CURRENCIES.items() for name in names.sp
 _UNITS |= {code: code.upper() for code in _CODES.split()}
 _UNIT = rf"(?<unit>{any_of(_UNITS)}|\p{{Sc}})"
 _AMOUNT = whole(
-    rf"(?:{_UNIT} ?{_NUMBER}(?: dollars?)?|(?:{_NUMBER} ?|an? (?=\p{{L}})){_UNIT})"
+    rf"(?:{_UNIT} ?{_SUM}(?: dollars?)?|(?:{_SUM} ?|an? (?=\p{{L}})){_UNIT})"
     r"(?: (?:and )?(?<cents>\d\d?) (?:cents?|pence))?"
 )
 _IDIOMS = {
@@ -55,6 +61,7 @@ def find_amounts(message: Message) -> Iterator[Found]:
     """Find numbers with a currency."""
     for match in _AMOUNT.finditer(message.text):
         if (number := _number(match, message)) is not None:
+            number *= _MONEY_SCALES.get(match["money_scale"], 1)
             value = _plain(number + Decimal(match["cents"] or 0) / 100)
             yield message.found(*match.span(), value=value, unit=_UNITS.get(u := match["unit"], u))
 
@@ -115,6 +122,7 @@ def _number(match: regex.Match[str], message: Message) -> Decimal | None:
     number = parse_number(digits, "." if is_decimal else "," if digits[:2] == "0," else None)
     if number is None:
         return None
+    number /= 2 if match["halved"] else 1
     return number * _SCALES.get(match["scale"], 1) * (-1 if match["minus"] else 1)
 
 

@@ -24,6 +24,11 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 # A shorter form, such as "sun" or "m", is more often something else.
 _SHORTEST_WEEKDAY, _SHORTEST_UNIT = 4, 3
 _PLAIN_WEEKDAYS = ("mon", "tue", "thu", "fri")
+# What dateparser's data lacks.
+_MORE_RELATIVES = {
+    "en": {"in 1 day": ["tmrw", "tmr", "tomorow", "tommorow", "tommorrow"]},
+    "es": {"in 2 day": ["pasado mañana"]},
+}
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,8 @@ def vocabulary(locale: str) -> Vocabulary:
             if (short := day[:3]) in _PLAIN_WEEKDAYS
         }
     phrases = {meaning: map(regex.escape, own) for meaning, own in info["relative-type"].items()}
+    for meaning, more in _MORE_RELATIVES.get(language, {}).items():
+        phrases[meaning] = map(regex.escape, [*info["relative-type"].get(meaning, ()), *more])
     # English counts are read as durations, which know halves and sums as well.
     counted = {} if language == "en" else info.get("relative-type-regex", {})
     relatives = [
