@@ -150,7 +150,9 @@ def read_named(source: Source, format: str | None, context: Context) -> File:
     source, format = detect_format(source, format)
     file = File.read(source, format or "csv", context)
     if isinstance(file.error, UnknownKindError):
-        raise DataError(f"{file.error} {WHAT_IS_READ}")
+        may_describe = source.suffix in (".json", ".yml", ".yaml")
+        hint = "If it describes intents, pass --descriptions. " * may_describe
+        raise DataError(f"{file.error} {hint}{WHAT_IS_READ}")
     if file.error and not format and source.suffix not in _MAY_BE_TABLES:
         raise unread(source.name, "is of no kind that demur knows") from file.error
     return file

@@ -90,6 +90,5 @@ FORMATS = {
 _PLATFORMS = ["Rasa", *dict.fromkeys(each.platform for each in FORMATS.values() if each.platform)]
 WHAT_IS_READ = (
     "demur reads a text and a label from CSV, Excel, Parquet or JSON rows, and the exports of "
-    f"{', '.join(_PLATFORMS[:-1])} and {_PLATFORMS[-1]}. A line about each intent goes with "
-    "--descriptions."
+    f"{', '.join(_PLATFORMS[:-1])} and {_PLATFORMS[-1]}."
 )
