@@ -187,8 +187,9 @@ class Model:
         prepared = self._prepare(texts)
         masked, doubt = self.values.mask(prepared, encode) if self.values else (prepared, 0)
         scores = self.detector.score(masked, encode(masked))
+        columns: dict[str, Any] = vars(scores) | {"novelty": scores.novelty + doubt}
         return ScoredBatch(
-            **vars(scores) | {"novelty": scores.novelty + doubt},
+            **columns,
             texts=np.array(texts, dtype=object),
             match_keys=keys,
             is_noise=np.array([not self.lexicon.is_readable(text) for text in masked]),

@@ -51,4 +51,6 @@ def _moment(time: datetime | str | float | None) -> datetime:
     if _is_iso(time):
         # Python 3.10 does not read the Z itself.
         return datetime.fromisoformat(str(time).strip().replace("Z", "+00:00"))
-    return datetime.fromtimestamp(float(time) / 1000, fixed_zone.utc)
+    if (moment := datetime.fromtimestamp(float(time) / 1000, fixed_zone.utc)).year == 1970:
+        raise ValueError("These are seconds, and not milliseconds.")
+    return moment
