@@ -14,6 +14,7 @@ from demur.detectors.blend import characters, similarities
 from demur.detectors.blend.characters import CharacterIndex, first_variants
 from demur.detectors.blend.folds import Folds
 from demur.detectors.blend.neighbours import Neighbours
+from demur.detectors.blend.pairs import group_paired_intents
 from demur.detectors.blend.phrases import PhraseIndex
 from demur.detectors.blend.ridge import KernelRidge
 from demur.text.ngrams import count_ngrams, count_phrases
@@ -135,3 +136,13 @@ def test_the_folds_stop_when_they_hold_enough_rows(travel, enough, folds):
     trial = Folds(rows, vectors).hold_out_rows(lambda *step: fits.append(step), enough)
     assert len(fits) == folds
     assert len(set(trial.rows)) >= min(enough or np.inf, len(rows.texts))
+
+
+@pytest.mark.parametrize(
+    ("axes", "groups"), [([0, 1, 0, 1, 2], [0, 1, 0, 1, 2]), ([0, 0, 0, 0, 0], [0, 1, 2, 3, 4])]
+)
+def test_pairs_are_hidden_together_but_not_intents_that_all_look_alike(axes, groups):
+    outcomes = np.repeat(range(5), 10)
+    noise = np.random.default_rng(0).normal(0, 0.02, (50, 8))
+    vectors = unit_rows(np.eye(8)[axes][outcomes] + noise)
+    assert group_paired_intents(vectors, outcomes, 5).tolist() == groups

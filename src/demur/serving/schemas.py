@@ -19,7 +19,8 @@ _MAX_KEYS = 20
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 _ISO_SCHEMA: dict[str, Any] = {"format": "date-time", "pattern": "^(19|2[0-9])"}
 IsoTime = Annotated[str, Field(max_length=64, json_schema_extra=_ISO_SCHEMA)]
-Milliseconds = Annotated[float, Field(ge=0, le=3e13)]
+# Any less would be seconds, by mistake.
+Milliseconds = Annotated[float, Field(ge=4e10, le=3e13)]
 
 
 class Moment(BaseModel):

@@ -11,6 +11,8 @@ _PAIRED = 0.88
 # The least alike of the pairs, up to this share of the intents, stand for the near unknowns that
 # any traffic has.
 _USUAL_SHARE = 1 / 5
+# More are alike only because the encoder tells them apart badly, as in a language that it lacks.
+_LARGEST_GROUP = 3
 _ROUNDING = 1e-5
 _DOUBT = 0.3
 
@@ -32,7 +34,12 @@ def group_paired_intents(vectors: Floats, outcomes: Ints, intent_count: int) -> 
     closest = likeness.max(axis=1)
     paired, spared = np.sort(closest[closest > _PAIRED]), int(_USUAL_SHARE * intent_count)
     least = paired[spared] - _ROUNDING if spared < len(paired) else np.inf
-    return np.asarray(connected_components(likeness > least, directed=False)[1])
+    groups = connected_components(likeness > least, directed=False)[1]
+    is_small = np.bincount(groups)[groups] <= _LARGEST_GROUP
+    groups = np.where(is_small, groups, intent_count + np.arange(intent_count))
+    # Numbered by their first intent, as they are where each is alone.
+    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
+    return np.asarray(np.argsort(np.argsort(firsts))[places])
 
 
 def doubt_of_groups(groups: Ints) -> float:
