@@ -49,6 +49,10 @@ def arguments(name, function):
             yield f"argument {name} {argument.name} = {argument.default if is_plain else '...'!r}"
 
 
+def is_own_mixin(base):
+    return base.__module__.startswith("demur") and base.__name__.endswith("Mixin")
+
+
 def python_names():
     for module, names in DOCUMENTED.items():
         for name in (f"{module}.{name}" for name in names):
@@ -58,7 +62,7 @@ def python_names():
                 yield from arguments(name, value)
             if not inspect.isclass(value):
                 continue
-            bases = (base.__name__ for base in value.__mro__[1:-1])
+            bases = (b.__name__ for b in value.__mro__[1:-1] if not is_own_mixin(b))
             yield from (f"base {name} {base}" for base in bases)
             own = (base for base in value.__mro__ if base.__module__.startswith("demur"))
             for member, content in ChainMap(*map(vars, own)).items():

@@ -1,5 +1,7 @@
 import copy
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 
-from demur import DataError, DemurError, DemurWarning, IntentClassifier, read_examples
+from demur import DataError, DemurError, DemurWarning, IntentClassifier, Predictor, read_examples
 from tests.conftest import TRAVEL
 
 
@@ -49,6 +51,16 @@ def test_any_one_column_will_do(travel, tiny_encoder, tiny_model, wrap):
 
 def test_a_pickled_model_predicts_alike(tiny_model):
     assert pickle.loads(pickle.dumps(tiny_model)).decide("my bag") == tiny_model.decide("my bag")
+
+
+def test_a_predictor_decides_alike_without_scikit_learn(tiny_model, tiny_folder):
+    texts, options = ["where is my bag", "hi! cancel my flight", "zzz"], [*tiny_model.classes_[:2]]
+    predictor = Predictor(tiny_folder)
+    assert predictor.decide(texts, explain=True) == tiny_model.decide(texts, explain=True)
+    assert predictor.resolve("the second", options) == tiny_model.resolve("the second", options)
+    program = "import sys, demur; demur.Predictor(sys.argv[1]).decide('hi'); print(*sys.modules)"
+    imported = subprocess.check_output([sys.executable, "-c", program, tiny_folder], text=True)
+    assert {"demur.model", "sklearn", "demur.training"} & {*imported.split()} == {"demur.model"}
 
 
 def test_no_messages_give_no_results(tiny_model):

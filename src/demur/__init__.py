@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from demur.handoff import HandOff
     from demur.inbox import Inbox, Review
     from demur.policy import Decision
+    from demur.predictor import Predictor
 
 __all__ = [
     "DataError",
@@ -28,6 +29,7 @@ __all__ = [
     "IntentClassifier",
     "Mark",
     "ModelError",
+    "Predictor",
     "Review",
     "__version__",
     "evaluate",
@@ -46,6 +48,7 @@ _HOMES = {
     "Review": "inbox",
     "IntentClassifier": "classifier",
     "Mark": "data",
+    "Predictor": "predictor",
     "evaluate": "evaluation.run",
     "read_descriptions": "data.descriptions",
     "read_examples": "data",

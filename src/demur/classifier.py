@@ -19,8 +19,8 @@ from demur.data.outcomes import outcomes_of
 from demur.data.traffic import Traffic
 from demur.errors import DemurWarning
 from demur.model import Model, check_messages
+from demur.outputs import OutputsMixin
 from demur.policy import Label, Policy
-from demur.predictor import PredictorMixin
 from demur.settings import (
     AUTO,
     DEFAULT_CONFIDENCE,
@@ -47,7 +47,7 @@ from demur.training.retraining import retrain, train_with_traffic
 from demur.training.samples import join_traffic
 
 
-class IntentClassifier(PredictorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Name a message's intent or say unknown, with calibrated probabilities.
 
     Parameters

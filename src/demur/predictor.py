@@ -1,80 +1,29 @@
-"""What a fitted `IntentClassifier` does with messages."""
+"""Decide on messages in Python. It needs no scikit-learn, which is slow to import."""
 
+import os
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, overload
+from pathlib import Path
+from typing import TYPE_CHECKING, overload
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.utils.validation import check_is_fitted
-
-from demur._utils.arrays import Floats
-from demur.data.frames import as_column
-from demur.data.outcomes import outcomes_of
+from demur._utils.sequences import as_column
 from demur.entities import reference
-from demur.handoff import Llm, as_handoff
-from demur.model import Model, Prediction
+from demur.model import Model
 from demur.policy import Decision, Label
-from demur.training.arguments import as_labels, as_pairs
+from demur.storage import load_model
 
 if TYPE_CHECKING:
-    from demur.evaluation.assessment import Assessment
+    from demur.handoff import Llm
 
 Allowed = Label | Iterable[Label] | None
 Moment = datetime | str | float | None
 
 
-class PredictorMixin:
-    """Predict, decide and evaluate with a fitted model."""
+class DecidingMixin:
+    """What a bot calls, on an `IntentClassifier` or on a `Predictor`."""
 
-    def _hold(self, model: Model, open_set: bool) -> None:
-        labels = np.array([*model.intents, model.unknown_label])
-        # scikit-learn's metrics take the columns of predict_proba to be in sorted order.
-        is_closed = not open_set and not model.summary["unknown_examples"]
-        self._outcomes = np.argsort(labels[:-1] if is_closed else labels)
-        self.classes_ = labels[self._outcomes]
-        self.unknown_label_ = model.unknown_label
-        self.summary_ = model.summary
-        self.policy_ = model.policy
-        self.calibration_ = model.calibration
-        self.model_ = model
-
-    def predict(self, X: Iterable[str], allowed: Allowed = None) -> NDArray[Any]:
-        """Give each message's intent, or the unknown label."""
-        check_is_fitted(self)
-        if self.unknown_label_ not in self.classes_:
-            return np.asarray(self.classes_[self.predict_proba(X, allowed).argmax(axis=1)])
-        rounds = [prediction.outcomes for prediction in self._predict(X, allowed)]
-        outcomes = np.concatenate([np.zeros(0, dtype=np.intp), *rounds])
-        labels: NDArray[Any] = self.classes_[np.argsort(self._outcomes)[outcomes]]
-        return labels
-
-    def predict_proba(self, X: Iterable[str], allowed: Allowed = None) -> Floats:
-        """Give each message's probability of each of `classes_`. A row sums to 1."""
-        rounds = [p.probabilities[:, self._outcomes] for p in self._predict(X, allowed)]
-        table: Floats = np.concatenate([np.zeros((0, len(self.classes_))), *rounds])
-        if self.unknown_label_ not in self.classes_:
-            table += np.finfo(float).tiny
-            table /= table.sum(axis=1, keepdims=True)
-        return table
-
-    def score(
-        self, X: Iterable[str], y: Iterable[Label | None], sample_weight: ArrayLike | None = None
-    ) -> float:
-        """Give the accuracy. As in `evaluate`, a label that was never learned counts as unknown."""
-        from sklearn.metrics import accuracy_score  # It would slow every start by a tenth.
-
-        texts, labels = as_pairs(X, y)
-        predicted, model = self.predict(texts), self.model_
-        labels = as_labels(labels, model.unknown_label)[0]
-        truths, outcomes = (
-            outcomes_of(each, model.intents, model.unknown_label)[0] for each in (labels, predicted)
-        )
-        return float(accuracy_score(truths, outcomes, sample_weight=sample_weight))
-
-    def _predict(self, X: Iterable[str], allowed: Allowed) -> Iterable[Prediction]:
-        check_is_fitted(self)
-        return self.model_.predict(as_column(X, "X"), self.model_.allowing(allowed))
+    def _fitted(self) -> Model:
+        raise NotImplementedError
 
     @overload
     def decide(  # type: ignore[overload-overlap]
@@ -82,7 +31,7 @@ class PredictorMixin:
         text: str,
         allowed: Allowed = None,
         explain: bool = False,
-        llm: Llm | None = None,
+        llm: "Llm | None" = None,
         reference_time: Moment = None,
         timezone: str | None = None,
     ) -> Decision: ...
@@ -92,7 +41,7 @@ class PredictorMixin:
         text: Iterable[str],
         allowed: Allowed = None,
         explain: bool = False,
-        llm: Llm | None = None,
+        llm: "Llm | None" = None,
         reference_time: Moment = None,
         timezone: str | None = None,
     ) -> list[Decision]: ...
@@ -101,7 +50,7 @@ class PredictorMixin:
         text: str | Iterable[str],
         allowed: Allowed = None,
         explain: bool = False,
-        llm: Llm | None = None,
+        llm: "Llm | None" = None,
         reference_time: Moment = None,
         timezone: str | None = None,
     ) -> Decision | list[Decision]:
@@ -112,14 +61,14 @@ class PredictorMixin:
         callable, that judges the messages which the model is unsure of. Dates and times are counted
         from `reference_time` in `timezone`, by default now and here.
         """
-        # scikit-learn's own check takes as long as the policy.
-        if not hasattr(self, "model_"):
-            check_is_fitted(self)
+        model = self._fitted()
         texts = [text] if isinstance(text, str) else as_column(text, "text")
         now = reference.reference_time(reference_time, timezone)
-        decisions = list(self.model_.decide(texts, self.model_.allowing(allowed), explain, now))
+        decisions = list(model.decide(texts, model.allowing(allowed), explain, now))
         if llm is not None:
-            decisions = as_handoff(llm).settle(self.model_, decisions)
+            from demur.handoff import as_handoff
+
+            decisions = as_handoff(llm).settle(model, decisions)
         return decisions[0] if isinstance(text, str) else decisions
 
     def resolve(
@@ -133,12 +82,15 @@ class PredictorMixin:
 
         `options` are the intents that were offered, in their order.
         """
-        check_is_fitted(self)
-        now = reference.reference_time(reference_time, timezone)
-        return self.model_.resolve(reply, options, now)
+        model = self._fitted()
+        return model.resolve(reply, options, reference.reference_time(reference_time, timezone))
 
-    def evaluate(self, X: Any, y: Any = None, **options: Any) -> "Assessment":
-        """Measure the model on labelled messages. The arguments are those of `demur.evaluate`."""
-        from demur.evaluation.run import evaluate
 
-        return evaluate(self, X, y, **options)
+class Predictor(DecidingMixin):
+    """A model folder, opened only to decide. It starts sooner than `IntentClassifier.load`."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._model = load_model(Path(folder).expanduser())
+
+    def _fitted(self) -> Model:
+        return self._model

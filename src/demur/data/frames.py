@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from demur._utils.sequences import as_column
 from demur.data.context import Context
 from demur.data.examples import Example, Examples
 from demur.data.labels import DEFAULT_UNKNOWN_LABELS, settle_labels
@@ -64,17 +65,6 @@ def _paired_rows(X: Any, y: Any) -> Iterable[Example]:
         if not isinstance(label, str | int | None):
             raise DataError(f"Label {row} is {label!r:.60}. Give a string or an integer.")
         yield Example(text, None if label is None else str(label), "X", row, label is None)
-
-
-def as_column(values: Any, name: str) -> list[Any]:
-    """Give a list, an array, a series or a table of one column as a list of plain values."""
-    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-        raise DataError(f"{name} is {values!r:.60}. Give a list, also for one item.")
-    if shape := getattr(values, "shape", None):
-        if shape[1:] not in ((), (1,)):
-            raise DataError(f"{name} has the shape {shape}. Give one column.")
-        values = np.asarray(values, dtype=object).ravel()
-    return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 
 def is_missing(value: Any) -> bool:

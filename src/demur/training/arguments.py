@@ -8,9 +8,10 @@ from numbers import Integral, Real
 from typing import Any
 
 from demur._utils.phrasing import listing
+from demur._utils.sequences import as_column
 from demur.data.entities import EntityDefinition, Mark
 from demur.data.examples import UNKNOWN, Examples
-from demur.data.frames import as_column, as_examples, is_missing
+from demur.data.frames import as_examples, is_missing
 from demur.data.labels import means_unknown
 from demur.data.marks import is_list
 from demur.data.reading import read_examples
