@@ -3,7 +3,9 @@
     git worktree add ../release 959fd09
     python benchmarks/against_release.py DATA_DIR ../release/src
 
-Each version trains its own model. Every round is a new process, so that no word is remembered.
+Each version trains its own model, and runs in its own process. The turns are short, so that a
+change in the machine's speed meets both alike. Every timing has a newly loaded model, which
+remembers no word.
 """
 
 import json
@@ -13,11 +15,11 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from demur import IntentClassifier, read_examples
 
-BOTS, ROUNDS = ("sofmattress", "curekart"), 3
+BOTS, ROUNDS, TURN = ("sofmattress", "curekart"), 5, 20
 
 
 def seconds(work, *arguments):
@@ -26,43 +28,71 @@ def seconds(work, *arguments):
     return time.perf_counter() - started
 
 
-def time_model(folder, log):
-    texts = [*dict.fromkeys(read_examples(log).texts)]
-    one_by_one, at_once = IntentClassifier.load(folder), IntentClassifier.load(folder)
-    singles = [seconds(one_by_one.decide, text) for text in texts]
-    times = median(singles), sum(singles) / len(texts), seconds(at_once.decide, texts) / len(texts)
-    print(json.dumps(times))
+def serve(folder):
+    """Time each call of `decide` that a line asks for. An empty line of calls loads the model."""
+    for line in sys.stdin:
+        if not (calls := json.loads(line)):
+            model = IntentClassifier.load(folder)
+        print(json.dumps([seconds(model.decide, call) for call in calls]), flush=True)
 
 
-def run(source, *arguments):
-    environment = os.environ | {"PYTHONPATH": str(source)}
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, env=environment, check=True, capture_output=True).stdout
+class Version:
+    def __init__(self, source, examples, folder):
+        environment = os.environ | {"PYTHONPATH": str(source)}
+        training = [sys.executable, "-m", "demur", "train", examples, "-o", folder]
+        subprocess.run(training, env=environment, check=True, capture_output=True)
+        self.process = subprocess.Popen(
+            [sys.executable, __file__, "--serve", folder],
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def time(self, calls):
+        print(json.dumps(calls), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+
+def take_turns(versions, turns):
+    """Give each version's seconds for all the calls of some turns."""
+    times = {version: version.time([]) for version in versions}
+    for calls in turns:
+        for version in versions:
+            times[version] += version.time(calls)
+    return times.values()
+
+
+def compare(versions, texts):
+    """Give the seconds for a message before and now, of each figure in each round."""
+    turns = [texts[start : start + TURN] for start in range(0, len(texts), TURN)]
+    for _ in range(ROUNDS):
+        singles, batches = take_turns(versions, turns), take_turns(versions, [[texts]])
+        yield {
+            "one at a time, median": [*map(median, singles)],
+            "one at a time, mean": [*map(mean, singles)],
+            "batch": [own[0] / len(texts) for own in batches],
+        }
 
 
 def main(data, older):
-    sources = older, Path(__file__).parents[1] / "src"
+    sources = {"before": older, "now": Path(__file__).parents[1] / "src"}
     for bot in BOTS:
         examples, log = (Path(data, "hint3", f"{bot}_{split}.csv") for split in ("train", "test"))
         with tempfile.TemporaryDirectory() as work:
-            models = [(source, Path(work, str(place))) for place, source in enumerate(sources)]
-            for source, model in models:
-                run(source, "-m", "demur", "train", examples, "-o", model)
-            rounds = [
-                [
-                    json.loads(run(source, __file__, "--time", model, log))
-                    for source, model in models
-                ]
-                for _ in range(ROUNDS)
-            ]
-        for index, name in enumerate(("one at a time, median", "one at a time, mean", "batch")):
-            before, now = (median(times[side][index] for times in rounds) for side in (0, 1))
+            versions = [Version(path, examples, Path(work, name)) for name, path in sources.items()]
+            rounds = [*compare(versions, [*dict.fromkeys(read_examples(log).texts)])]
+            for version in versions:
+                version.process.communicate()
+        for name in rounds[0]:
+            before, now = zip(*(figures[name] for figures in rounds), strict=True)
+            ratios = sorted(old / new for old, new in zip(before, now, strict=True))
             print(
-                f"{bot}, {name}: {1000 * before:.2f} ms before, {1000 * now:.2f} ms now, "
-                f"{before / now:.2f} times as fast",
+                f"{bot}, {name}: {1000 * median(before):.2f} ms before, {1000 * median(now):.2f} "
+                f"ms now, {median(ratios):.2f} times as fast ({ratios[0]:.2f} to {ratios[-1]:.2f})",
                 flush=True,
             )
 
 
 if __name__ == "__main__":
-    time_model(*sys.argv[2:]) if sys.argv[1] == "--time" else main(*sys.argv[1:])
+    serve(sys.argv[2]) if sys.argv[1] == "--serve" else main(*sys.argv[1:])
