@@ -145,4 +145,5 @@ def test_pairs_are_hidden_together_but_not_intents_that_all_look_alike(axes, gro
     outcomes = np.repeat(range(5), 10)
     noise = np.random.default_rng(0).normal(0, 0.02, (50, 8))
     vectors = unit_rows(np.eye(8)[axes][outcomes] + noise)
-    assert group_paired_intents(vectors, outcomes, 5).tolist() == groups
+    found = group_paired_intents(vectors, outcomes, 5)
+    assert np.array_equal(np.equal.outer(found, found), np.equal.outer(groups, groups))

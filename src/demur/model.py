@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from demur._utils.arrays import Bools, Floats, Ints, sigmoid
 from demur.budget.choice import choose_policy
+from demur.budget.describe import describe_policy
 from demur.budget.provenance import Provenance
 from demur.budget.record import HeldOutResults
 from demur.calibration.allowed import narrow
@@ -118,6 +119,11 @@ class Model:
         """Give the model with the policy for another budget."""
         policy = choose_policy(budget, self.held_out, self.intents, self.calibration)
         return replace(self, policy=policy)
+
+    def describe_policy(self) -> list[str]:
+        """Say in plain words what each budget rests on."""
+        rate, has_examples = self.settings.unknown_rate, self.summary["examples"] > 0
+        return describe_policy(self.policy, self.calibration, rate, has_examples)
 
     def allowing(self, names: Label | Iterable[Label] | None) -> Bools | None:
         """Mark the allowed intents. Unknown is always possible, and None allows all."""

@@ -44,15 +44,14 @@ def policy(
 
 def say_policy(model: "Model", as_json: bool = False) -> None:
     """Print the policy and what it rests on."""
-    from demur.budget.describe import describe_policy, describe_shortfalls
+    from demur.budget.describe import describe_shortfalls
     from demur.data.writing import json_line
 
     if as_json:
         calibration = model.calibration and asdict(model.calibration)
         print(json_line({**asdict(model.policy), "calibration": calibration}, indent=2))
     else:
-        rate, has_examples = model.settings.unknown_rate, bool(model.summary["examples"])
-        for sentence in describe_policy(model.policy, model.calibration, rate, has_examples):
+        for sentence in model.describe_policy():
             say(sentence)
         if model.calibration is None and model.summary.get("described_only"):
             say("Next: demur serve MODEL --inbox INBOX, then label with demur review MODEL INBOX")

@@ -70,7 +70,6 @@ def predict(
     from demur.archives.opening import STANDARD_INPUT, is_parquet, open_source, open_stream
     from demur.archives.saving import save_results
     from demur.archives.sources import Tally
-    from demur.budget.describe import describe_policy
     from demur.data.messages import Message, read_messages
     from demur.entities import reference
     from demur.storage import load_with_budget
@@ -83,8 +82,7 @@ def predict(
     if explain:
         loaded.require_examples()
     if max_errors:
-        rate, has_examples = loaded.settings.unknown_rate, bool(loaded.summary["examples"])
-        note(*describe_policy(loaded.policy, loaded.calibration, rate, has_examples))
+        note(*loaded.describe_policy())
     path, tally, notes = None if str(input) == "-" else input, Tally(), list[str]()
     reading = notes, format, text_column, encoding
     with ExitStack() as stack:

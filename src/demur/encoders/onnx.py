@@ -1,6 +1,7 @@
 """A tokenizer and an ONNX graph that together turn messages into vectors."""
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
@@ -103,7 +104,8 @@ class Encoder:
     def fingerprint(self) -> str:
         """A digest of everything that decides the vectors."""
         digest = hashlib.sha256(self.graph)
-        digest.update(self.tokenizer_json.encode())
+        # Saving writes the JSON anew, which must not change the digest.
+        digest.update(json.dumps(json.loads(self.tokenizer_json)).encode())
         digest.update(repr(astuple(self.settings)[1:]).encode())
         return digest.hexdigest()
 

@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 
 from demur.errors import DataError
 
+FEWEST_MILLISECONDS = 4e10
+"""Any fewer since 1970 would be seconds, given by mistake."""
 _YEARS = range(1900, 3000)
 
 
@@ -51,6 +53,6 @@ def _moment(time: datetime | str | float | None) -> datetime:
     if _is_iso(time):
         # Python 3.10 does not read the Z itself.
         return datetime.fromisoformat(str(time).strip().replace("Z", "+00:00"))
-    if (moment := datetime.fromtimestamp(float(time) / 1000, fixed_zone.utc)).year == 1970:
+    if 0 <= float(time) < FEWEST_MILLISECONDS:
         raise ValueError("These are seconds, and not milliseconds.")
-    return moment
+    return datetime.fromtimestamp(float(time) / 1000, fixed_zone.utc)

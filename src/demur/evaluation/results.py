@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from demur._utils.arrays import Bools, Floats, Ints
 from demur._utils.columns import Columns
 from demur._utils.progress import Progress, silent
-from demur.budget.describe import describe_policy
 from demur.calibration.scoring import squared_errors
 from demur.data.outcomes import outcomes_of
 from demur.data.predictions import Predictions
@@ -155,12 +154,7 @@ def model_results(
         final=final,
         max_error=model.policy.max_error,
         policy=model.policy,
-        policy_description=describe_policy(
-            model.policy,
-            model.calibration,
-            model.settings.unknown_rate,
-            model.summary["examples"] > 0,
-        ),
+        policy_description=model.describe_policy(),
         before=before,
         before_meaning=_before_meaning(model, is_scaled),
         unscaled=[before, *rest][-1] if is_scaled else None,

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from demur.budget.describe import describe_policy
 from demur.errors import DemurError
 from demur.inbox import Inbox, Review
 from demur.inbox.arrivals import proving_order
@@ -101,7 +100,7 @@ class ServedModel:
                 self._version,
                 all(part.guaranteed for part in model.policy.parts),
                 self._answered(model),
-                describe_policy(shown, model.calibration),
+                replace(model, policy=shown).describe_policy(),
                 replacement_at(self.folder).describe_changes(model.policy, model.calibration),
             )
 

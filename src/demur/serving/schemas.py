@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
+from demur.entities.reference import FEWEST_MILLISECONDS
 from demur.model import Model
 from demur.policy import MAX_RANKED, Label, Policy
 from demur.serving.guard import OPEN_ROUTES, RASA_ROUTE
@@ -19,8 +20,7 @@ _MAX_KEYS = 20
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 _ISO_SCHEMA: dict[str, Any] = {"format": "date-time", "pattern": "^(19|2[0-9])"}
 IsoTime = Annotated[str, Field(max_length=64, json_schema_extra=_ISO_SCHEMA)]
-# Any less would be seconds, by mistake.
-Milliseconds = Annotated[float, Field(ge=4e10, le=3e13)]
+Milliseconds = Annotated[float, Field(ge=FEWEST_MILLISECONDS, le=3e13)]
 
 
 class Moment(BaseModel):

@@ -1,6 +1,5 @@
 """How two models do on the same labelled traffic, which neither has learned from."""
 
-import json
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -115,11 +114,9 @@ def compare(
 def _sharing_vectors(earlier: Model, model: Model) -> Model:
     """Give the earlier model the new one's encoder if they are equal: it has embedded the rows."""
     old, new = earlier.encoder, model.encoder
-    if not (isinstance(old, Encoder) and isinstance(new, Encoder)):
-        return earlier
-    # Saving writes the tokenizer's JSON anew, so the fingerprints would differ.
-    first, second = ((e.graph, e.settings, json.loads(e.tokenizer_json)) for e in (old, new))
-    return replace(earlier, encoder=new) if first == second else earlier
+    if isinstance(old, Encoder) and isinstance(new, Encoder) and old.fingerprint == new.fingerprint:
+        return replace(earlier, encoder=new)
+    return earlier
 
 
 def _without_traffic(

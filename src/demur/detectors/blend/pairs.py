@@ -37,9 +37,7 @@ def group_paired_intents(vectors: Floats, outcomes: Ints, intent_count: int) -> 
     groups = connected_components(likeness > least, directed=False)[1]
     is_small = np.bincount(groups)[groups] <= _LARGEST_GROUP
     groups = np.where(is_small, groups, intent_count + np.arange(intent_count))
-    # Numbered by their first intent, as they are where each is alone.
-    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
-    return np.asarray(np.argsort(np.argsort(firsts))[places])
+    return np.asarray(np.unique(groups, return_inverse=True)[1])
 
 
 def doubt_of_groups(groups: Ints) -> float:
