@@ -82,7 +82,7 @@ def test_neighbours_match_brute_force():
         members = VECTORS[label == CLASSES]
         plain = np.sort(QUERIES @ members.T)
         whitened = np.sort(fitted.whiten(QUERIES) @ fitted.whiten(members).T)
-        expected = [plain[:, -5:].mean(axis=1), whitened[:, -5:].mean(axis=1), whitened[:, -1]]
+        expected = [each[:, -k:].mean(axis=1) for k in (5, 1) for each in (plain, whitened)]
         assert ours[:, label] == pytest.approx(np.column_stack(expected), abs=1e-5)
 
 

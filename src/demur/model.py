@@ -183,9 +183,7 @@ class Model:
         if self.part_scorer is None:
             return score(written)
         is_taught = self.exact_matches.contains(keys)
-        scored, parts = self.part_scorer.score(
-            written, is_taught, score, self._as_trained, self.detector.example_vectors
-        )
+        scored, parts = self.part_scorer.score(written, is_taught, score, self._as_trained)
         texts = np.array(written, dtype=object)
         return replace(scored, texts=texts, parts=np.array(parts, dtype=object))
 

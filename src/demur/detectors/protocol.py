@@ -28,6 +28,8 @@ class Scores(Columns):
     shortlist: Ints | None = None
     similarities: Floats | None = None
     """(messages, shortlist, kinds): how like each shortlisted outcome, for a method that knows."""
+    nearness: Floats | None = None
+    """The cosine to the nearest example of those outcomes."""
 
 
 class Detector(Protocol):

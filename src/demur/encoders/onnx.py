@@ -24,8 +24,8 @@ TUNED_OUTPUT = "tuned_hidden_state"
 # Larger batches fall out of the processor's cache and are no faster.
 _TOKENS_PER_BATCH = 512
 _MESSAGES_PER_ROUND = 4096
-# From this many messages on, opening a second session pays.
-_BULK_MESSAGES = 200
+# From this many batches on, a core for each gets more done than all cores on each in turn.
+_BULK_BATCHES = 3
 _INPUTS: dict[str, Callable[[Ints], Ints]] = {
     "input_ids": np.asarray,
     "attention_mask": np.ones_like,
@@ -141,14 +141,14 @@ class Encoder:
         self, tokenized: Iterator[list[int]], total: int, progress: Progress
     ) -> Iterator[tuple[list[int], Ints, Floats, Floats]]:
         """Give the rows, the token ids, the vectors and the token states of each batch."""
-        threads = usable_cores() if total >= _BULK_MESSAGES else 1
-        embed = partial(self._embed, self._bulk_session if threads > 1 else self._session)
         done = 0
         for start in range(0, total, _MESSAGES_PER_ROUND):
             ids = list(islice(tokenized, _MESSAGES_PER_ROUND))
             batches = list(_batches(ids))
             inputs = [np.array([ids[row] for row in rows]) for rows in batches]
-            embedded = in_threads(embed, inputs, threads)
+            threads = min(usable_cores(), len(inputs)) if len(inputs) >= _BULK_BATCHES else 1
+            session = self._bulk_session if threads > 1 else self._session
+            embedded = in_threads(partial(self._embed, session), inputs, threads)
             for rows, batch, outputs in zip(batches, inputs, embedded, strict=True):
                 yield [start + row for row in rows], batch, *outputs
                 done += len(rows)
@@ -172,10 +172,13 @@ class Encoder:
 
 
 def _batches(ids: list[list[int]]) -> Iterator[list[int]]:
-    """Group messages of equal token count, so that no work is spent on padding."""
+    """Group messages of equal token count, so that no work is spent on padding.
+
+    The longest come first, so that no core is left with one of them at the end.
+    """
     by_length = defaultdict(list)
     for row, tokens in enumerate(ids):
         by_length[len(tokens)].append(row)
-    for length, rows in by_length.items():
+    for length, rows in sorted(by_length.items(), reverse=True):
         size = max(1, _TOKENS_PER_BATCH // length)
         yield from (rows[first : first + size] for first in range(0, len(rows), size))

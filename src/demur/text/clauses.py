@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import pairwise
 
 import regex
 
@@ -100,12 +101,11 @@ class Message:
         """Give some clauses as one text, with what joined them where they were neighbours."""
         if len(clauses) == len(self.clauses):
             return self.body
-        before = dict(zip(self.clauses[1:], self.clauses, strict=False))
-        text, last = clauses[0].verb, None
-        for clause in clauses:
-            if last is not None:
-                text += self.body[last.end : clause.start] if before[clause] == last else ". "
-            text, last = text + self.body[clause.start : clause.end], clause
+        text = clauses[0].verb + self.body[clauses[0].start : clauses[0].end]
+        for last, clause in pairwise(clauses):
+            is_gap = any(last.start < other.start < clause.start for other in self.clauses)
+            text += ". " if is_gap else self.body[last.end : clause.start]
+            text += self.body[clause.start : clause.end]
         return text
 
     def span(self, clauses: Sequence[Clause]) -> tuple[int, int]:

@@ -66,45 +66,61 @@ class CharacterIndex:
         matrix.check_format()
         return matrix
 
+    @cached_property
+    def _key_starts(self) -> Ints:
+        """Where the keys of each n-gram begin. The last n-gram, which no example has, has none."""
+        return self.keys.searchsorted(np.arange(len(self.hashes) + 2) * self.class_count)
+
+    @cached_property
+    def _key_classes(self) -> Ints:
+        return (self.keys % self.class_count).astype(np.int32)
+
     def compare(self, counts: NgramCounts, shortlist: Ints) -> Floats:
         """Give (messages, shortlist, 2): the cosine to the nearest example and to the centroid."""
         places, seen = find_sorted(self.hashes, counts.hashes)
         # An unseen n-gram matches nothing, yet counts in the length: strange text scores low.
-        places = np.where(seen, places, len(self.hashes))
+        places[~seen] = len(self.hashes)
         weights, places = _weigh(counts, self.idf[places]), places[counts.columns]
+        messages = np.arange(len(shortlist)).repeat(counts.sizes)
         per_round = max(1, _LOOKUPS_PER_ROUND // shortlist.shape[1] // int(counts.sizes.max()))
         parts = []
         for first in range(0, len(shortlist), per_round):
-            rows = slice(first, first + per_round)
-            # A row for each pair of a message and a shortlisted class.
-            sizes = counts.sizes[rows].repeat(shortlist.shape[1])
-            entries, starts = spans(counts.starts[:-1][rows].repeat(shortlist.shape[1]), sizes)
-            wanted = places[entries] * self.class_count + shortlist[rows].repeat(sizes)
-            keys, held = find_sorted(self.keys, wanted)
-            (found,) = held.nonzero()
-            parts.append(
-                self._compare(keys[found], weights[entries[found]], found.searchsorted(starts))
-            )
-        return np.concatenate(parts).reshape(*shortlist.shape, 2)
+            some = shortlist[first : first + per_round]
+            own = slice(counts.starts[first], counts.starts[first + len(some)])
+            parts.append(self._compare(places[own], weights[own], messages[own] - first, some))
+        return np.concatenate(parts)
 
-    def _compare(self, keys: Ints, weights: Floats, starts: Ints) -> Floats:
-        """Multiply sparse rows of keys with the examples and with the centroids."""
-        count = len(starts) - 1
-        pairs = np.arange(count).repeat(starts[1:] - starts[:-1])
-        firsts = self.posting_starts[keys]
+    def _compare(self, places: Ints, weights: Floats, messages: Ints, shortlist: Ints) -> Floats:
+        """Take the place, the weight and the message of each n-gram of some messages."""
+        # Each pair of a message and a shortlisted class gets a number.
+        numbers = np.full((len(shortlist), int(self.class_count)), -1, dtype=np.int32)
+        rows = np.arange(len(shortlist))[:, None]
+        numbers[rows, shortlist] = np.arange(shortlist.size).reshape(shortlist.shape)
+        firsts = self._key_starts[places]
+        sizes = self._key_starts[places + 1] - firsts
+        keys, ngrams = spans(firsts, sizes)[0], np.arange(len(places)).repeat(sizes)
+        pairs = numbers.take((messages * self.class_count)[ngrams] + self._key_classes[keys])
+        (listed,) = (pairs >= 0).nonzero()
+        keys, pairs, weights = keys[listed], pairs[listed], weights[ngrams[listed]]
+        nearest = self._cosines(keys, weights, pairs, shortlist.size).max(axis=1)
+        centroids = np.bincount(pairs, weights * self.centroid_weights[keys], shortlist.size)
+        return np.array([nearest, centroids], dtype=np.float32).T.reshape(*shortlist.shape, 2)
+
+    def _cosines(self, keys: Ints, weights: Floats, pairs: Ints, count: int) -> Floats:
+        """Give the cosine to each example of each of `count` pairs, from the keys that they hit."""
+        firsts, width = self.posting_starts[keys], self._postings.shape[1]
         sizes = self.posting_starts[keys + 1] - firsts
-        if sizes.sum() < _POSTINGS_WORTH_SCIPY:
-            postings, width = spans(firsts, sizes)[0], self._postings.shape[1]
-            cells = (pairs * width).repeat(sizes) + self.posting_members[postings]
+        cells = (pairs * width).repeat(sizes)
+        cosines: Floats
+        if len(cells) < _POSTINGS_WORTH_SCIPY:
+            postings = spans(firsts, sizes)[0]
             products = weights.repeat(sizes) * self.posting_weights[postings]
-            cosines = np.bincount(cells, products, count * width).reshape(count, width)
+            cosines = np.bincount(cells + self.posting_members[postings], products, count * width)
         else:
-            entries = weights, keys.astype(np.int32), starts.astype(np.int32)
-            cosines = (
-                sparse.csr_array(entries, (count, len(self.keys))) @ self._postings
-            ).toarray()
-        centroids = np.bincount(pairs, weights * self.centroid_weights[keys], count)
-        return np.array([cosines.max(axis=1), centroids], dtype=np.float32).T
+            hit = self._postings[keys]
+            entries = hit.data, hit.indices + cells, hit.indptr
+            cosines = sparse.csc_array(entries, (count * width, len(keys))) @ weights
+        return cosines.reshape(count, width)
 
 
 def first_variants(counts: NgramCounts, classes: Ints) -> Ints:

@@ -69,7 +69,8 @@ class Blend:
     def score(self, texts: Sequence[str], vectors: Floats) -> Scores:
         frozen, tuned = vectors[:, : len(self.origin)], vectors[:, len(self.origin) :]
         vectors = centred_vectors(frozen, self.origin)
-        shortlist, features = self.similarities.compare(self.similarities.view(texts, vectors))
+        views = self.similarities.view(texts, vectors)
+        shortlist, features, nearness = self.similarities.compare(views)
         if self.tuned is not None:
             features = np.dstack([self.tuned.compare(tuned, shortlist), features])
         intents = self.similarities.intent_count
@@ -80,7 +81,8 @@ class Blend:
         resemblance[np.arange(len(texts))[:, None], shortlist] = listed
         novelty = self.head.novelty(features)
         # The last two features describe the class, and not its likeness to the message.
-        return Scores(resemblance, novelty, vectors, None, None, shortlist, features[:, :, :-2])
+        likeness = features[:, :, :-2]
+        return Scores(resemblance, novelty, vectors, None, None, shortlist, likeness, nearness)
 
     def to_arrays(self) -> Arrays:
         tuned = {} if self.tuned is None else nest("tuned", arrays_of(self.tuned))

@@ -170,7 +170,7 @@ class Folds:
         trials = []
         for start in range(0, len(tried), _ROWS_PER_ROUND):
             rows = tried[start : start + _ROWS_PER_ROUND]
-            shortlist, features = similarities.compare(self._views.take(rows))
+            shortlist, features, _ = similarities.compare(self._views.take(rows))
             features[:, :, FEATURES.index("log size")] = self._log_sizes[outcomes[shortlist]]
             trials.append(Trial(rows, outcomes[shortlist], features))
         return trials

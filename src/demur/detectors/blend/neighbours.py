@@ -55,7 +55,7 @@ class Neighbours:
         return unit_rows((vectors - self.centre) @ self.whitening)
 
     def compare(self, vectors: Floats, whitened: Floats, shortlist: Ints) -> Floats:
-        """Give (messages, shortlist, 3): nearest five, the same whitened, nearest whitened."""
+        """Give (messages, shortlist, 4): the nearest five and the nearest, plain and whitened."""
         # Whitening the message twice spares a whitened copy of every example.
         pulled_back = whitened @ self.whitening.T
         offsets = pulled_back @ self.centre
@@ -63,7 +63,7 @@ class Neighbours:
         if len(vectors) <= _FEW_MESSAGES:
             return np.array([*map(self._compare_one, queries.swapaxes(0, 1), offsets, shortlist)])
         classes = shortlist.ravel()
-        similarities = np.empty((len(classes), 3), dtype=np.float32)
+        similarities = np.empty((len(classes), 4), dtype=np.float32)
         order = np.argsort(classes, kind="stable")
         for pairs in np.split(order, np.flatnonzero(np.diff(classes[order])) + 1):
             messages = pairs // shortlist.shape[1]
@@ -73,8 +73,8 @@ class Neighbours:
             count = min(_NEAREST, cosines.shape[2])
             nearest = np.partition(cosines, -count, axis=2)[:, :, -count:]
             similarities[pairs, :2] = nearest.sum(axis=2).T / count
-            similarities[pairs, 2] = nearest[1].max(axis=1)
-        return similarities.reshape(*shortlist.shape, 3)
+            similarities[pairs, 2:] = nearest.max(axis=2).T
+        return similarities.reshape(*shortlist.shape, 4)
 
     def _compare_one(self, queries: Floats, offset: float, classes: Ints) -> Floats:
         """Rank all classes at once. For one message, the number of calls decides the time."""
@@ -88,7 +88,7 @@ class Neighbours:
         table.sort()
         nearest = table[:, :, -_NEAREST:]
         means = nearest.sum(axis=2, where=nearest > -np.inf) / np.minimum(sizes, _NEAREST)
-        return np.array([*means, nearest[1, :, -1]]).T
+        return np.concatenate([means, nearest[:, :, -1]]).T
 
 
 def _whitening(vectors: Floats, classes: Ints, means: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,6 +49,16 @@ class Views:
         return Views(self.vectors[rows], self.ngrams.take(rows), phrases)
 
 
+class Comparison(NamedTuple):
+    """How some messages compare with the classes."""
+
+    shortlist: Ints
+    features: Floats
+    """(messages, shortlist, FEATURES)."""
+    nearness: Floats
+    """The cosine to the nearest example of any shortlisted class."""
+
+
 @dataclass(frozen=True)
 class Similarities:
     """Compare messages with classes: the intents, then unknown if it has examples."""
@@ -83,8 +94,8 @@ class Similarities:
         """Give the views that `compare` needs."""
         return Views.of(texts, vectors, self.phrases is not None)
 
-    def compare(self, views: Views) -> tuple[Ints, Floats]:
-        """Give each message's shortlist of classes, and the (messages, shortlist, FEATURES)."""
+    def compare(self, views: Views) -> Comparison:
+        """Compare each message with its shortlist of classes."""
         vectors = views.vectors
         whitened = self.neighbours.whiten(vectors)
         centroid_cosines = whitened @ self.neighbours.whitened_centroids.T
@@ -93,18 +104,27 @@ class Similarities:
         closeness[:, self.intent_count :] = np.inf
         length = min(SHORTLIST, closeness.shape[1])
         shortlist = np.sort(closeness.argpartition(-length)[:, -length:])
-        features = np.zeros((*shortlist.shape, len(FEATURES)), np.float32)
-        features[..., :3] = self.neighbours.compare(vectors, whitened, shortlist)
-        features[..., 3] = centroid_cosines[np.arange(len(vectors))[:, None], shortlist]
-        features[..., 4:6] = self.characters.compare(views.ngrams, shortlist)
-        features[..., 6] = self.ridge.compare(vectors, shortlist)
-        if self.phrases is not None and views.phrases is not None:
-            features[..., 7] = self.phrases.compare(views.phrases, shortlist)
-        # A large intent has a close neighbour more often by chance.
+        near = self.neighbours.compare(vectors, whitened, shortlist)
+        characters = self.characters.compare(views.ngrams, shortlist)
         starts = self.neighbours.starts
-        features[..., 8] = np.log(starts[shortlist + 1] - starts[shortlist])
-        features[..., 9] = shortlist == self.intent_count
-        return shortlist, features
+        found = {
+            "nearest five": near[..., 0],
+            "whitened nearest five": near[..., 1],
+            "whitened nearest": near[..., 3],
+            "whitened centroid": centroid_cosines[np.arange(len(vectors))[:, None], shortlist],
+            "character nearest": characters[..., 0],
+            "character centroid": characters[..., 1],
+            "ridge": self.ridge.compare(vectors, shortlist),
+            # A large intent has a close neighbour more often by chance.
+            "log size": np.log(starts[shortlist + 1] - starts[shortlist]),
+            "is unknown": shortlist == self.intent_count,
+        }
+        if self.phrases is not None and views.phrases is not None:
+            found["phrases"] = self.phrases.compare(views.phrases, shortlist)
+        features = np.zeros((*shortlist.shape, len(FEATURES)), np.float32)
+        for name, values in found.items():
+            features[..., FEATURES.index(name)] = values
+        return Comparison(shortlist, features, near[..., 2].max(axis=1))
 
     def to_arrays(self) -> Arrays:
         """Give all that `from_arrays` needs."""

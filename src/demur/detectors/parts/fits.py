@@ -20,9 +20,11 @@ class Fit:
     probability: float
     outcome: int
     """The likeliest of the K + 1 outcomes."""
-    novelty: float
-    vector: Floats
     probabilities: Floats
+    novelty: float
+    nearness: float
+    """The cosine to the nearest example."""
+    vector: Floats
 
     @property
     def is_request(self) -> bool:
@@ -47,12 +49,12 @@ class Fits(Generic[Batch]):
             return
         probabilities = self._predict(scores := self._score(new))
         self._batches.append(scores)
-        for text, row, novelty, vector in zip(
-            new, probabilities, scores.novelty.tolist(), scores.vectors, strict=True
-        ):
+        assert scores.nearness is not None
+        columns = scores.novelty.tolist(), scores.nearness.tolist(), scores.vectors
+        for text, row, *rest in zip(new, probabilities, *columns, strict=True):
             self._rows[text] = len(self._rows)
             intent = int(row[:-1].argmax())
-            self._fits[text] = Fit(intent, row[intent], int(row.argmax()), novelty, vector, row)
+            self._fits[text] = Fit(intent, row[intent], int(row.argmax()), row, *rest)
 
     def __getitem__(self, text: str) -> Fit:
         return self._fits[text]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, pairwise
 from math import expm1
 from typing import Any
 
 import regex
 
-from demur._utils.arrays import Floats
 from demur.detectors.parts.fits import Fit, Fits
 from demur.text.clauses import Clause, Joint, Message
 from demur.text.normalization import prepare
@@ -17,9 +17,10 @@ from demur.text.refusals import is_statement
 Run = Sequence[Clause]
 """Clauses that follow each other, but for any small talk and refusals between them."""
 
-# Up to this many clauses, every way to cut them in two is scored.
+# Up to this many clauses, they are also tried in two runs.
 _MOST_CUT = 6
-_SURE = 0.6
+# The probabilities from which a clause may be part of a request, and from which a run is one.
+_POSSIBLE, _SURE = 0.05, 0.6
 # One request gains from all its clauses, and two blur each other. For a cut to stand, the whole
 # must be this many nats more novel than its sides are on average.
 _BLUR = {Joint.COMMA: 0.75, Joint.AND: 0.0, Joint.SENTENCE: 0.0, Joint.ALSO: -2.0}
@@ -46,14 +47,12 @@ class Found:
     doubt: float = 0.0
 
 
-def runs(clauses: Run) -> Iterator[Run]:
-    """Give the runs that `find_requests` needs beside the single clauses."""
-    yield clauses
-    for cut in range(1, len(clauses) if len(clauses) <= _MOST_CUT else 0):
-        yield from (clauses[:cut], clauses[cut:])
+def runs(message: Message, clauses: Run, fits: Fits[Any]) -> list[Run]:
+    """Give the runs that `find_requests` needs, given the fit of each single clause."""
+    return [clauses, *_Search(message, clauses, fits).shorter_runs()]
 
 
-def find_requests(message: Message, clauses: Run, fits: Fits[Any], examples: Floats) -> list[Found]:
+def find_requests(message: Message, clauses: Run, fits: Fits[Any]) -> list[Found]:
     """Give the requests in their order. There is always one, though it may be unknown."""
     if len(clauses) == 1:
         return [Found(clauses)]
@@ -63,18 +62,42 @@ def find_requests(message: Message, clauses: Run, fits: Fits[Any], examples: Flo
     for reading in search.divisions():
         if search.are_separate(reading):
             return [Found(run) for run in reading]
-    return [search.best_run(examples)]
+    return [search.best_run()]
 
 
 class _Search:
     def __init__(self, message: Message, clauses: Run, fits: Fits[Any]) -> None:
         self._message, self._clauses, self._fits = message, clauses, fits
         self._singles = [clauses[index : index + 1] for index in range(len(clauses))]
-        self._sides = [*runs(clauses)][1:]
-        self._whole = self._fit(clauses)
 
     def _fit(self, run: Run) -> Fit:
         return self._fits[self._message.text(run)]
+
+    @cached_property
+    def _whole(self) -> Fit:
+        return self._fit(self._clauses)
+
+    def cuts(self) -> Iterator[list[Run]]:
+        """Give the ways to cut the clauses in two whose sides may ask for different things.
+
+        Each cut costs as much as the whole message, so the single clauses say which are worth it.
+        """
+        clauses, fits = self._clauses, [*map(self._fit, self._singles)]
+        for cut in range(1, len(clauses) if len(clauses) <= _MOST_CUT else 0):
+            left, right = (
+                max(own, key=lambda f: f.probability) for own in (fits[:cut], fits[cut:])
+            )
+            if left.intent != right.intent and min(left.probability, right.probability) > _POSSIBLE:
+                yield [clauses[:cut], clauses[cut:]]
+
+    def shorter_runs(self) -> list[Run]:
+        """Give each clause, each side of a cut, and the run without the ends that fit nothing."""
+        fitting = [
+            i for i, run in enumerate(self._singles) if self._fit(run).probability > _POSSIBLE
+        ]
+        core = self._clauses[fitting[0] : fitting[-1] + 1] if fitting else ()
+        cores = [core] if 1 < len(core) < len(self._clauses) else []
+        return [*self._singles, *chain.from_iterable(self.cuts()), *cores]
 
     def demand(self) -> Run | None:
         """Give the one clear request in a long story, whose statements would only blur it."""
@@ -90,8 +113,7 @@ class _Search:
 
     def divisions(self) -> list[list[Run]]:
         """Give the ways to see several requests, the most promising first."""
-        cuts = [self._sides[index : index + 2] for index in range(0, len(self._sides), 2)]
-        cuts.sort(key=lambda sides: sum(self._fit(side).novelty for side in sides))
+        cuts = sorted(self.cuts(), key=lambda sides: sum(self._fit(side).novelty for side in sides))
         rising = sorted(self._singles, key=lambda run: self._fit(run).probability)
         best = {self._fit(run).intent: run for run in rising if self._fit(run).probability > _SURE}
         singles = [run for run in self._singles if run in best.values()]
@@ -114,12 +136,12 @@ class _Search:
         kinship = max(float(self._fit(first).vector @ self._fit(second).vector) - _UNRELATED, 0)
         return _BLUR[second[0].joint] + _BLUR_OF_SIGN * (signs + refers) + _BLUR_OF_KIN * kinship
 
-    def best_run(self, examples: Floats) -> Found:
+    def best_run(self) -> Found:
         """Give all the clauses, unless some fit far better without the rest."""
         clauses, whole = self._clauses, self._whole
-        nearness = [float((examples @ self._fit(one).vector).max()) for one in self._singles]
+        nearness = [self._fit(one).nearness for one in self._singles]
         found, probability = Found(clauses), max(whole.probability, 0.5)
-        for run in (*self._singles, *self._sides):
+        for run in self.shorter_runs():
             part = self._fit(run)
             if whole.is_request and part.intent != whole.intent:
                 continue

@@ -69,7 +69,6 @@ class PartScorer:
         is_taught: Bools,
         score: Callable[[Sequence[str]], Batch],
         predict: Callable[[Batch], Floats],
-        examples: Floats,
     ) -> tuple[Batch, list[MessageParts]]:
         """Give each message's scores and parts, given how to score and predict whole texts.
 
@@ -87,9 +86,9 @@ class PartScorer:
             some, fits = [messages[row] for row in rows], Fits(score, predict)
             # The clauses take one pass, and the runs of those that ask take a second.
             fits.add(text for message in some for text in clause_texts(message))
-            sorts = [*map(Sorter(fits, self.small_talk, self.polarities, examples).sort, some)]
-            fits.add(text for clauses in sorts for text in clauses.texts())
-            own = [self._merge(clauses, fits, examples) for clauses in sorts]
+            sorts = [*map(Sorter(fits, self.small_talk, self.polarities).sort, some)]
+            fits.add(text for clauses in sorts for text in clauses.texts(fits))
+            own = [self._merge(clauses, fits) for clauses in sorts]
             scores = fits.scores([parts.text for parts in own])
             batches.append(replace(scores, novelty=scores.novelty + [p.doubt for p in own]))
             merged += own
@@ -107,11 +106,11 @@ class PartScorer:
         """Say whether an intent asks for something, which a courtesy, a yes or a no does not."""
         return not (self.small_talk.is_courtesy[intent] or self.replies.polarities[intent])
 
-    def _merge(self, clauses: SortedClauses, fits: Fits[Any], examples: Floats) -> MessageParts:
+    def _merge(self, clauses: SortedClauses, fits: Fits[Any]) -> MessageParts:
         message = clauses.message
         if not clauses.asking and not clauses.refusing:
             return MessageParts(message.body)
-        found = find_requests(message, clauses.asking, fits, examples) if clauses.asking else []
+        found = find_requests(message, clauses.asking, fits) if clauses.asking else []
         refusals = [_refusal(message, clause, fits) for clause in clauses.refusing]
         if refusals:
             found = [

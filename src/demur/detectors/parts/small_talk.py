@@ -81,12 +81,12 @@ class SmallTalk:
         named = np.array([_COURTESY_NAME.fullmatch(name) is not None for name in names])
         return cls(phrases, np.append((votes > 0) | named, False))
 
-    def rate(self, fit: Fit, is_short: bool, examples: Floats) -> Idle:
-        """Say how surely a clause is small talk, given the vectors of the bot's examples."""
+    def rate(self, fit: Fit, is_short: bool) -> Idle:
+        """Say how surely a clause is small talk."""
         likeness = (self.vectors @ fit.vector).max()
         if likeness > _SAME or (fit.is_request and self.is_courtesy[fit.intent]):
             return Idle.SURELY
-        nearness = (examples @ fit.vector).max()
+        nearness = fit.nearness
         # In a bot of many subjects, any remark is somewhat like an example.
         is_vague = fit.probability < _UNLIKELY and nearness < _VAGUE
         margin = -_LEEWAY if is_vague else _MARGIN

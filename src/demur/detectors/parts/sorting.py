@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from demur._utils.arrays import Floats
 from demur.detectors.parts.fits import Fit, Fits
 from demur.detectors.parts.refusals import Polarities
 from demur.detectors.parts.requests import Run, runs
@@ -31,10 +30,10 @@ class SortedClauses:
         earlier = [c.refuses for c in self.refusing if c.refuses and c.start < run[0].start]
         return with_object(text, earlier[-1]) if earlier else text
 
-    def texts(self) -> Iterator[str]:
-        """Give what must be scored before the clauses are merged."""
+    def texts(self, fits: Fits[Any]) -> Iterator[str]:
+        """Give what must be scored before the clauses are merged, given the fit of each."""
         if self.asking:
-            for run in (*runs(self.asking), *([clause] for clause in self.asking)):
+            for run in runs(self.message, self.asking, fits):
                 yield from (self.message.text(run), self.request_text(run))
         elif not self.refusing:
             yield self.message.body
@@ -51,12 +50,11 @@ def clause_texts(message: Message) -> list[str]:
 
 @dataclass(frozen=True)
 class Sorter:
-    """Sort clauses by their fits, and by the vectors of the bot's examples."""
+    """Sort clauses by their fits."""
 
     fits: Fits[Any]
     small_talk: SmallTalk
     polarities: Polarities
-    examples: Floats
 
     def sort(self, message: Message) -> SortedClauses:
         """Sort the clauses of a message, whose `clause_texts` have been scored."""
@@ -94,7 +92,7 @@ class Sorter:
 
     def _rate(self, text: str) -> Idle:
         is_short = len(WORD.findall(text)) < _FEWEST_WORDS
-        return self.small_talk.rate(self.fits[text], is_short, self.examples)
+        return self.small_talk.rate(self.fits[text], is_short)
 
     def _refuses(self, message: Message, clause: Clause, others: list[Fit]) -> bool:
         if clause.refuses is None:
