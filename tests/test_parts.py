@@ -294,6 +294,22 @@ def test_a_trouble_that_follows_a_failure_is_not_denied_by_it(text, report):
     assert report_of(text) == report
 
 
+@pytest.mark.parametrize("opening", ["how to", "how can i"])
+def test_asking_how_to_avoid_a_trouble_denies_none(opening):
+    assert report_of(f"{opening} change my seat and pay without any problem") == Report.NOTHING
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_scored"),
+    [("my bag is missing. find my lost luggage", False), ("i need a room. book a hotel", True)],
+)
+def test_a_cut_is_scored_only_if_its_sides_may_differ(model, monkeypatch, rest, is_scored):
+    encoded, encode = [], model.encoder.encode
+    monkeypatch.setattr(model.encoder, "encode", lambda some: encoded.extend(some) or encode(some))
+    decision = decide(model, f"{REQUEST}. {rest}")
+    assert (rest in encoded, bool(decision.also)) == (is_scored, is_scored)
+
+
 def test_a_farewell_with_a_remark_like_its_examples_is_a_farewell(travel):
     taught = ["good to talk to you, bye", "that was a nice talk, see you", "fun talk, goodbye"]
     model = IntentClassifier().fit(travel.texts + taught, travel.labels + ["goodbye"] * 3)

@@ -36,6 +36,11 @@ def test_every_name_gets_the_same_probabilities(model):
     assert np.ptp(model.predict_proba(texts), axis=0).max() < 1e-3
 
 
+def test_a_word_for_a_person_or_a_name_is_no_name(model):
+    texts = [f"tell {word}" for word in ("name", "profile", "actor")]
+    assert model.model_.values.mask(texts, model.model_.encoder.encode)[0] == texts
+
+
 def test_an_order_number_does_not_pull(model):
     assert model.predict(["cancel order 48213", "track order #77"]).tolist() == ["cancel", "track"]
 

@@ -66,6 +66,7 @@ _OBJECTS = regex.compile(
     r"\b(?:but|however|though|although|except|yet|only(?! once)|still(?! t?here))\b"
 )
 _WANTS = regex.compile(r"\b(?:want|need|like|please|help)\b")
+_ASKS_HOW = regex.compile(r"how (?:to|(?:do|can|should) (?:i|we|you)) [^.?!]*")
 _KNOWS = regex.compile(
     r"(?:i(?: already| now| do)? know|i(?:'m| am) aware)(?:(?!n't| not| it| but)[^.,?])+"
 )
@@ -104,7 +105,7 @@ def report_of(text: str) -> Report:
     """Read a normalized message."""
     signs = [*_signs(text)]
     troubles = [sign for sign in signs if sign.report == Report.TROUBLE]
-    if text.count(" ") + 1 >= _FEWEST_WORDS:
+    if _is_long_enough(text):
         if _MISHAP.fullmatch(text):
             return Report.MISHAP
         if _DISMISSAL.search(text):
@@ -113,7 +114,8 @@ def report_of(text: str) -> Report:
             report, start, _ = signs[-1]
             has_ended = _NOW.search(text, start) and not _OBJECTS.search(text, start)
             is_untroubled = all(sign.is_cost for sign in troubles) and not _OBJECTS.search(text)
-            if (has_ended or is_untroubled) and not _WANTS.search(text, start):
+            asks = _WANTS.search(text, start) or _ASKS_HOW.fullmatch(text)
+            if (has_ended or is_untroubled) and not asks:
                 return report
         if not troubles and _KNOWS.fullmatch(text):
             return Report.KNOWLEDGE
@@ -122,7 +124,11 @@ def report_of(text: str) -> Report:
 
 def may_deny(text: str) -> bool:
     """Say whether a normalized message reports more than a trouble."""
-    return report_of(text) > Report.TROUBLE
+    return _is_long_enough(text) and report_of(text) > Report.TROUBLE
+
+
+def _is_long_enough(text: str) -> bool:
+    return text.count(" ") + 1 >= _FEWEST_WORDS
 
 
 def _signs(text: str) -> Iterator[_Sign]:

@@ -37,6 +37,7 @@ paypal amazon google apple netflix spotify uber starbucks walmart samsung toyota
 windows linux python java oracle excel wifi bluetooth sms atm pto faq vpn emi red blue large new
 good wrong late free cheap online mark will rose chase grant max hope kya hai nahi kaise kitna mera
 chahiye karna hola gracias quiero por danke bitte nicht merci oui plz thx wanna cancle recieve
-acount pasword tranfer delivry asdf hmm lol
+acount pasword tranfer delivry asdf hmm lol name names named surname username alias profile user
+member author actor relative anonymous nearby central
 """
 PEOPLE, PLACES, OTHER = (words.split() for words in (_PEOPLE, _PLACES, _OTHER))
