@@ -1,5 +1,6 @@
 """What a review calls proved is so, and rests on no row that was learned or guessed."""
 
+import copy
 import csv
 import re
 
@@ -228,6 +229,12 @@ def test_a_review_says_at_once_how_many_messages_the_inbox_lacks(retrained, inbo
     lacking = int(re.search(r"collect about (\d+) more messages", review.proof()[0].summary)[1])
     inbox.record(text for text, _ in users_write(2 * lacking, seed=1))
     assert review.proof()[0].summary.endswith("at most 10% of answers are wrong.")
+
+
+def test_before_any_label_a_review_does_not_blame_the_labels(inbox, tiny_model):
+    inbox.record(["zzz", "qqq"])
+    strict = copy.copy(tiny_model).set_policy(max_error=0.001)
+    assert "sure of too few of these messages" in Review(strict, inbox).proof()[0].summary
 
 
 def test_a_skipped_answer_is_not_asked_for_again_and_holds_back_the_proof(review, users):

@@ -141,6 +141,11 @@ class ProvingOrder:
                 f"answers its surest {answered:.0%} of messages."
             )
             return f"{proved} {more} may widen that.{lacking}" if more else proved
+        if not more and not proof.checked:
+            return (
+                f"The model is sure of too few of these messages to prove that {budget}. Collect "
+                "more, teach, and train again."
+            )
         if not more:
             return f"More labels are unlikely to prove that {budget}. Teach, and train again."
         return f"{more} may prove that {budget}.{lacking}"
