@@ -200,6 +200,15 @@ def test_the_reply_to_a_clarification_is_resolved(model, reply, intent, reason):
     assert (decision.intent, decision.reason) == (intent, reason)
 
 
+def test_the_place_of_an_option_is_no_entity(travel, tiny_encoder):
+    model, options = IntentClassifier(tiny_encoder, builtin_entities="all"), ["greet", "rent_car"]
+    model.fit(travel)
+    for reply in ("the first", "2", "number two please"):
+        assert model.decide(reply).entities
+        assert model.resolve(reply, options).entities == []
+    assert model.resolve("yes, for 2 days", options[1:]).entities
+
+
 def test_a_yes_takes_an_only_option_and_options_must_be_intents(model):
     assert model.resolve("yes please", ["rent_car"]).intent == "rent_car"
     for options in ([], "rent_car", ["rent_boat"]):

@@ -106,5 +106,10 @@ def pick(reply: str, titles: Sequence[str]) -> tuple[list[int], bool]:
     return named, is_all
 
 
+def gives_place(reply: str) -> bool:
+    """Say whether a normalized reply only names an option's place, as "the first" does."""
+    return bool(pick(reply, [""] * len(_PLACES))[0])
+
+
 def _stem(word: str) -> str:
     return regex.sub(r"(?<=\w{3})(?:l?ation|l?ing|l?ed|e?s|e)$", "", word).rstrip("l")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from demur.policy import Decision, Label, RankedIntent, Request
 from demur.text.courtesies import is_courtesy
 from demur.text.normalization import prepare
-from demur.text.replies import NO, YES, pick, polarity, takes_all
+from demur.text.replies import NO, YES, gives_place, pick, polarity, takes_all
 
 # A reply is read by its wording, which gives no probability. This stands in for one.
 _TRUST = 0.98
@@ -21,6 +21,9 @@ def resolve_reply(
     """Take the decision on the reply as any message, and what gives it among the options alone."""
     reply = prepare(free.text)
     said = polarity(reply)
+    if gives_place(reply):
+        # "The first" is no date here, and "two" is no number of seats.
+        free = replace(free, entities=[])
     if takes_all(reply):
         also = [Request(option, _TRUST, 0, len(free.text)) for option in options[1:]]
         return replace(_among(free, options[:1]), also=also)
