@@ -26,6 +26,11 @@ import entities
 
 BOTS = ("sofmattress", "curekart")
 SINGLES, BATCH = 220, 800
+# Unlike the estimator, these do not import scikit-learn.
+LIGHT_STARTS = {
+    "Predictor": ("-c", "import sys, demur; demur.Predictor(sys.argv[1]).decide(sys.argv[2])"),
+    "its command": ("-m", "demur", "predict"),
+}
 
 
 class Table:
@@ -111,11 +116,9 @@ def measure_entities(options, work, table):
                 table.add(f"Entity {title}, {what}", name, value)
 
 
-def command_seconds(model, text):
-    """Unlike the estimator, demur's command does not import scikit-learn."""
+def start_seconds(*arguments):
     started = time.perf_counter()
-    command = [sys.executable, "-m", "demur", "predict", model, text]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
     return time.perf_counter() - started
 
 
@@ -134,9 +137,10 @@ def measure_prediction(options, work, table):
         table.add("Batch (messages a second)", name, BATCH / timed.reply[1])
         cold = call(name, "predict", folder, texts=messages[:1]).seconds
         table.add("Cold start in Python (s)", name, cold)
-        if name.startswith("demur"):
-            cold = command_seconds(folder, messages[0])
-        table.add("Cold start, demur by its command (s)", name, cold)
+        for way, arguments in LIGHT_STARTS.items():
+            if name.startswith("demur"):
+                cold = start_seconds(*arguments, folder, messages[0])
+            table.add(f"Cold start, demur by {way} (s)", name, cold)
         table.add("Peak memory (MB)", name, timed.megabytes)
     for name, seconds in latencies.items():
         for title, share in (("median", 50), ("99th percentile", 99)):
