@@ -91,10 +91,6 @@ def _count_characters(texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
         found.append((rows[:-offset] | rolling >> _HALF)[whole])
         # A space may end an n-gram, but no longer one may run through it.
         whole &= codes[offset:] != ord(" ")
-    keys = np.concatenate(found)
-    keys.sort()
-    # np.unique takes longer to set up than to count one message.
-    ends = np.concatenate([keys[1:] != keys[:-1], [True]]).nonzero()[0]
-    keys, counts = keys[ends], ends - np.concatenate([[-1], ends[:-1]])
+    keys, counts = np.unique(np.concatenate(found), return_counts=True)
     sizes = np.bincount((keys >> _HALF).astype(np.intp), minlength=len(texts))
     return sizes, keys.astype(np.uint32), counts.astype(np.uint16)

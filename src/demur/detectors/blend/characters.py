@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from demur._utils.arrays import Floats, Ints, find_sorted, rank_in_group, spans
@@ -111,7 +113,7 @@ class CharacterIndex:
         firsts, width = self.posting_starts[keys], self._postings.shape[1]
         sizes = self.posting_starts[keys + 1] - firsts
         cells = (pairs * width).repeat(sizes)
-        cosines: Floats
+        cosines: NDArray[Any]
         if len(cells) < _POSTINGS_WORTH_SCIPY:
             postings = spans(firsts, sizes)[0]
             products = weights.repeat(sizes) * self.posting_weights[postings]
