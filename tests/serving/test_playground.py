@@ -85,9 +85,9 @@ def test_entities_and_parts_are_marked_where_they_were_written(server, page):
     marked = [page.locator(f"#marked {s}").inner_text() for s in ("mark", ".refusal", ".also")]
     assert marked == ["<b>Oslo", "no hotel", "my bag"]
     assert page.locator("#spans small, #found small").all_inner_texts() == [
-        "Refuses book hotel",
-        "Asks for book flight",
-        "Also asks for lost baggage",
+        "Refusal: book hotel",
+        "Request: book flight",
+        "Further request: lost baggage",
         "city, role to",
     ]
     assert not overflows(page)

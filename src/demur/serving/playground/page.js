@@ -97,11 +97,11 @@ function showSpans({ text, parts, also, entities }) {
   const further = also.map((request) => ({ ...request, role: "also" }));
   const spans = [...parts.filter((part) => !isFurther(part)), ...further];
   spans.sort((a, b) => a.start - b.start);
-  const verbs = { request: "Asks for", also: "Also asks for", refusal: "Refuses" };
+  const roles = { request: "Request", also: "Further request", refusal: "Refusal" };
   byId("marked").replaceChildren(...marked(characters, spans, entities));
   byId("parts").replaceChildren(...spans.map((span) => {
     const figure = "confidence" in span ? percent(span.confidence) : "";
-    return row(written(span), figure, element("small", `${verbs[span.role]} ${titleOf(span.intent)}`));
+    return row(written(span), figure, element("small", `${roles[span.role]}: ${titleOf(span.intent)}`));
   }));
   byId("entities").replaceChildren(...entities.map((entity) => {
     const value = valueOf(entity);
