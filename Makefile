@@ -10,8 +10,7 @@ demo: .venv/base-installed
 
 # Two processes of one thread each are faster than one process of two.
 test:
-	$(MAKE) --no-print-directory --jobs 2 .venv/dev-installed browser
-	$(MAKE) --no-print-directory --jobs 2 lint install-check
+	$(MAKE) --no-print-directory --jobs 3 lint install-check browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev-installed
@@ -20,8 +19,8 @@ lint: .venv/dev-installed
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-install-check: .venv/dev-installed
-	$(BIN)/python scripts/check_install.py
+install-check:
+	$(PYTHON) scripts/check_install.py
 
 bench: .venv/dev-installed .venv-peers/installed .venv-rasa/installed
 	$(BIN)/python benchmarks/peers/run.py $(DATA)

@@ -42,8 +42,8 @@ def main():
         work = Path(folder)
         shutil.copy(ROOT / "examples" / "travel" / "train.csv", work)
         (work / "few.csv").write_text("text,label\nhello,greet\nplay jazz,unknown\n")
-        run(sys.executable, "-m", "build", "--wheel", "--outdir", work, ROOT, cwd=work)
         run(sys.executable, "-m", "venv", "venv", cwd=work)
+        run(work / "venv" / "bin" / "pip", "wheel", "--quiet", "--no-deps", ROOT, cwd=work)
         check(next(work.glob("*.whl")), work)
         if (ROOT / ".git").exists():
             check(f"git+{ROOT.as_uri()}", work)

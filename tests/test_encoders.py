@@ -168,6 +168,8 @@ def test_a_hub_model_is_downloaded_once(tiny_encoder, tmp_path):
 
 def test_the_default_is_pinned_and_a_hub_that_stalls_is_given_up(tmp_path, monkeypatch):
     released = threading.Event()
+    # The hub's client waits longer before each new try.
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
     with serve(lambda path: released.wait(60) and None) as (url, requested):
         settings = {"ENDPOINT": url, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_DOWNLOAD_TIMEOUT": 0.2}
         for name, value in (settings | {"HF_HUB_OFFLINE": False}).items():
