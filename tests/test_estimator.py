@@ -53,14 +53,21 @@ def test_a_pickled_model_predicts_alike(tiny_model):
     assert pickle.loads(pickle.dumps(tiny_model)).decide("my bag") == tiny_model.decide("my bag")
 
 
-def test_a_predictor_decides_alike_without_scikit_learn(tiny_model, tiny_folder):
+def test_a_predictor_decides_alike(tiny_model, tiny_folder):
     texts, options = ["where is my bag", "hi! cancel my flight", "zzz"], [*tiny_model.classes_[:2]]
     predictor = Predictor(tiny_folder)
     assert predictor.decide(texts, explain=True) == tiny_model.decide(texts, explain=True)
     assert predictor.resolve("the second", options) == tiny_model.resolve("the second", options)
-    program = "import sys, demur; demur.Predictor(sys.argv[1]).decide('hi'); print(*sys.modules)"
+
+
+@pytest.mark.parametrize(
+    ("opening", "needed"), [("Predictor", set()), ("IntentClassifier.load", {"sklearn"})]
+)
+def test_deciding_imports_only_what_it_needs(tiny_folder, opening, needed):
+    program = f"import sys, demur; demur.{opening}(sys.argv[1]).decide('hi'); print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", program, tiny_folder], text=True)
-    assert {"demur.model", "sklearn", "demur.training"} & {*imported.split()} == {"demur.model"}
+    costly = {"sklearn", "demur.training.fitting", "demur.data.reading"}
+    assert costly & {*imported.split()} == needed
 
 
 def test_no_messages_give_no_results(tiny_model):

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from demur import training
 from demur._utils.progress import silent
 from demur.budget.describe import describe_shortfalls, describe_unseen
 from demur.data.entities import EntityDefinition, Mark
@@ -33,18 +34,6 @@ from demur.settings import (
 )
 from demur.storage import load_model, save_model
 from demur.text.questions import DEFAULT_QUESTION, check_question
-from demur.training.arguments import (
-    as_labels,
-    as_pairs,
-    as_traffic,
-    as_training_set,
-)
-from demur.training.before_after import Retraining
-from demur.training.encoder_loader import EncoderLoader
-from demur.training.recalibration import calibrate, certify
-from demur.training.replacement import replacement_at
-from demur.training.retraining import retrain, train_with_traffic
-from demur.training.samples import join_traffic
 
 
 class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -87,7 +76,7 @@ class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: i
 
     # The policy as this model was last loaded or saved: replacing that one is no surprise.
     _saved_policy: Policy | None = None
-    retraining_: Retraining | None
+    retraining_: "training.Retraining | None"
     # The parameters that older pickles lack.
     question, open_set = DEFAULT_QUESTION, True
     builtin_entities: str | Sequence[str] | None = None
@@ -172,7 +161,7 @@ class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: i
         """
         params = self.get_params() | {"seed": self._seed()}
         settings = Settings(**{field.name: params[field.name] for field in fields(Settings)})
-        data = as_training_set(
+        data = training.as_training_set(
             (X, y),
             (X_val, y_val),
             self.unknown_label,
@@ -181,7 +170,7 @@ class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: i
             entities,
             entity_definitions,
         )
-        loader = EncoderLoader(self.encoder, self.device)
+        loader = training.EncoderLoader(self.encoder, self.device)
         self._saved_policy = None
         options: dict[str, Any] = {
             "budget": Budget(self.max_error, self.intent_max_errors or {}),
@@ -193,7 +182,9 @@ class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: i
             return self._adopt(data.train(loader, settings, silent, **options).portable())
         rows = _read_traffic(traffic, data.intents, data.unknown_label)
         return self._adopt_retrained(
-            train_with_traffic(data, rows, loader, settings, confidence=confidence, **options)
+            training.train_with_traffic(
+                data, rows, loader, settings, confidence=confidence, **options
+            )
         )
 
     def retrain(self, traffic: Any) -> "IntentClassifier":
@@ -203,9 +194,9 @@ class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: i
         """
         check_is_fitted(self)
         rows = _read_traffic(traffic, self.model_.intents, self.unknown_label_)
-        return self._adopt_retrained(retrain(self.model_, rows))
+        return self._adopt_retrained(training.retrain(self.model_, rows))
 
-    def _adopt_retrained(self, result: Retraining) -> "IntentClassifier":
+    def _adopt_retrained(self, result: "training.Retraining") -> "IntentClassifier":
         model = result.model.portable()
         self.retraining_ = replace(result, model=model)
         for shortfall in describe_shortfalls(model.policy, model.calibration):
@@ -231,14 +222,14 @@ class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: i
             traffic = _read_traffic(X, model.intents, model.unknown_label)
             texts, labels = [r.text for r in traffic.sample], [r.label for r in traffic.sample]
         else:
-            texts, labels = as_pairs(X, y)
+            texts, labels = training.as_pairs(X, y)
             check_messages(texts)
-            labels = [*as_labels(labels, model.unknown_label)[0]]
+            labels = [*training.as_labels(labels, model.unknown_label)[0]]
         if y is None and traffic.proving and not texts:
-            model = certify(model.with_budget(budget), traffic.proving, confidence)
+            model = training.certify(model.with_budget(budget), traffic.proving, confidence)
         else:
             truths, unseen = outcomes_of(labels, model.intents, model.unknown_label)
-            model = calibrate(model, texts, truths, budget, confidence, self._seed())
+            model = training.calibrate(model, texts, truths, budget, confidence, self._seed())
         shortfalls = describe_shortfalls(model.policy, model.calibration)
         for problem in (describe_unseen(unseen, model.intents), *shortfalls):
             if problem:
@@ -282,7 +273,7 @@ class IntentClassifier(OutputsMixin, ClassifierMixin, BaseEstimator):  # type: i
         """
         check_is_fitted(self)
         path = Path(folder).expanduser()
-        replacement = replacement_at(path)
+        replacement = training.replacement_at(path)
         save_model(self.model_, path)
         changes = replacement.describe_changes(self.policy_, self.calibration_)
         if changes and replacement.policy != self._saved_policy:
@@ -327,5 +318,5 @@ def _read_traffic(given: Any, intents: Sequence[Label], unknown_label: Label) ->
         if isinstance(source, Inbox):
             parts.append(source.traffic())
         else:
-            parts.append(as_traffic(source, intents, unknown_label))
-    return join_traffic(parts)
+            parts.append(training.as_traffic(source, intents, unknown_label))
+    return training.join_traffic(parts)

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
+from demur import training
 from demur._utils.arrays import Floats
 from demur._utils.sequences import as_column
 from demur.data.outcomes import outcomes_of
 from demur.model import Model, Prediction
 from demur.policy import Label
 from demur.predictor import Allowed, DecidingMixin
-from demur.training.arguments import as_labels, as_pairs
 
 if TYPE_CHECKING:
     from demur.evaluation.assessment import Assessment
@@ -65,9 +65,9 @@ class OutputsMixin(DecidingMixin):
         """Give the accuracy. As in `evaluate`, a label that was never learned counts as unknown."""
         from sklearn.metrics import accuracy_score  # It would slow every start by a tenth.
 
-        texts, labels = as_pairs(X, y)
+        texts, labels = training.as_pairs(X, y)
         predicted, model = self.predict(texts), self.model_
-        labels = as_labels(labels, model.unknown_label)[0]
+        labels = training.as_labels(labels, model.unknown_label)[0]
         truths, outcomes = (
             outcomes_of(each, model.intents, model.unknown_label)[0] for each in (labels, predicted)
         )

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from demur._utils.arrays import Floats, Ints, find_sorted, rank_in_group, spans
@@ -113,7 +111,6 @@ class CharacterIndex:
         firsts, width = self.posting_starts[keys], self._postings.shape[1]
         sizes = self.posting_starts[keys + 1] - firsts
         cells = (pairs * width).repeat(sizes)
-        cosines: NDArray[Any]
         if len(cells) < _POSTINGS_WORTH_SCIPY:
             postings = spans(firsts, sizes)[0]
             products = weights.repeat(sizes) * self.posting_weights[postings]
@@ -122,7 +119,7 @@ class CharacterIndex:
             hit = self._postings[keys]
             entries = hit.data, hit.indices + cells, hit.indptr
             cosines = sparse.csc_array(entries, (count * width, len(keys))) @ weights
-        return cosines.reshape(count, width)
+        return np.asarray(cosines, dtype=np.float32).reshape(count, width)
 
 
 def first_variants(counts: NgramCounts, classes: Ints) -> Ints:
