@@ -43,6 +43,24 @@ def test_a_forked_child_can_decide_reload_and_exit_and_nothing_is_reported(tiny_
     assert list(tmp_path.iterdir()) == []
 
 
+AFTER_MAIN = """
+import sys, threading
+from demur import Predictor
+model = Predictor(sys.argv[1])
+
+def work():
+    threading.main_thread().join()
+    print(len(model.decide(["hi", "my bag", "my bag is lost"])))
+
+threading.Thread(target=work).start()
+"""
+
+
+def test_a_thread_can_decide_after_the_main_thread_has_ended(tiny_folder):
+    program, env = [sys.executable, "-c", AFTER_MAIN, tiny_folder], {"OMP_NUM_THREADS": "2"}
+    assert subprocess.check_output(program, env=os.environ | env, text=True).strip() == "3"
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
 def test_sigterm_leaves_no_draft(tmp_path):
     def write_until_stopped():

@@ -4,6 +4,7 @@ A thread for each piece gets more from the cores than all threads on one small m
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -43,7 +44,8 @@ def in_threads(
     work: Callable[[Piece], Result], pieces: Iterable[Piece], threads: int
 ) -> Iterator[Result]:
     """Give the results in order. An error or an interrupt drops the pieces that have not begun."""
-    if threads == 1:
+    # Once the main thread has ended, pools take no more work, though other threads may run on.
+    if threads == 1 or not threading.main_thread().is_alive():
         yield from map(work, pieces)
         return
     pool = ThreadPoolExecutor(threads)

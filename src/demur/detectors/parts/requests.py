@@ -65,6 +65,10 @@ def find_requests(message: Message, clauses: Run, fits: Fits[Any]) -> list[Found
     return [search.best_run()]
 
 
+def _probability(fit: Fit) -> float:
+    return fit.probability
+
+
 class _Search:
     def __init__(self, message: Message, clauses: Run, fits: Fits[Any]) -> None:
         self._message, self._clauses, self._fits = message, clauses, fits
@@ -84,17 +88,14 @@ class _Search:
         """
         clauses, fits = self._clauses, [*map(self._fit, self._singles)]
         for cut in range(1, len(clauses) if len(clauses) <= _MOST_CUT else 0):
-            left, right = (
-                max(own, key=lambda f: f.probability) for own in (fits[:cut], fits[cut:])
-            )
+            left, right = (max(side, key=_probability) for side in (fits[:cut], fits[cut:]))
             if left.intent != right.intent and min(left.probability, right.probability) > _POSSIBLE:
                 yield [clauses[:cut], clauses[cut:]]
 
     def shorter_runs(self) -> list[Run]:
         """Give each clause, each side of a cut, and the run without the ends that fit nothing."""
-        fitting = [
-            i for i, run in enumerate(self._singles) if self._fit(run).probability > _POSSIBLE
-        ]
+        fits = map(self._fit, self._singles)
+        fitting = [index for index, fit in enumerate(fits) if fit.probability > _POSSIBLE]
         core = self._clauses[fitting[0] : fitting[-1] + 1] if fitting else ()
         cores = [core] if 1 < len(core) < len(self._clauses) else []
         return [*self._singles, *chain.from_iterable(self.cuts()), *cores]
