@@ -319,6 +319,12 @@ def test_a_cut_is_scored_only_if_its_sides_may_differ(model, monkeypatch, rest, 
     assert (rest in encoded, bool(decision.also)) == (is_scored, is_scored)
 
 
+def test_a_request_of_two_sentences_is_kept_whole_beside_a_remark(model):
+    request = "I booked a room for Friday. I need to cancel it"
+    decision = decide(model, f"The enzyme speeds up the chemical reaction considerably. {request}")
+    assert spans(decision) == [("request", "cancel_hotel", request)]
+
+
 def test_a_farewell_with_a_remark_like_its_examples_is_a_farewell(travel):
     taught = ["good to talk to you, bye", "that was a nice talk, see you", "fun talk, goodbye"]
     model = IntentClassifier().fit(travel.texts + taught, travel.labels + ["goodbye"] * 3)

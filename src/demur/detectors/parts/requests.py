@@ -32,8 +32,8 @@ _LEEWAY = 1.0
 _DOUBT_OF_DEMAND, _DOUBT_OF_CLAUSE, _DOUBT_OF_KIN = 1.0, 2.0, 20.0
 # A story has this many clauses, and its one demand must be this much surer than all of it.
 _STORY, _CERTAIN, _UNCLEAR = 4, 0.95, 0.8
-# The cosine up to which two texts are about different things.
-_UNRELATED = 0.3
+# The cosine up to which two texts are about different things, and from which they are about one.
+_UNRELATED, _ON_SUBJECT = 0.3, 0.45
 _REFERS_BACK = regex.compile(
     r"(?:so|because)\b|(?:\S+ ){0,3}(?:it|its|this|that|they|them)\b", regex.I
 )
@@ -81,24 +81,27 @@ class _Search:
     def _whole(self) -> Fit:
         return self._fit(self._clauses)
 
+    def _halves(self) -> Iterator[list[Run]]:
+        """Each way to cut the clauses in two costs as much as the whole, so few are scored."""
+        for cut in range(1, len(self._clauses) if len(self._clauses) <= _MOST_CUT else 0):
+            yield [self._clauses[:cut], self._clauses[cut:]]
+
+    def _clause_fits(self, run: Run) -> list[Fit]:
+        return [self._fit([clause]) for clause in run]
+
     def cuts(self) -> Iterator[list[Run]]:
-        """Give the ways to cut the clauses in two whose sides may ask for different things.
-
-        Each cut costs as much as the whole message, so the single clauses say which are worth it.
-        """
-        clauses, fits = self._clauses, [*map(self._fit, self._singles)]
-        for cut in range(1, len(clauses) if len(clauses) <= _MOST_CUT else 0):
-            left, right = (max(side, key=_probability) for side in (fits[:cut], fits[cut:]))
+        """Give the cuts whose sides may ask for different things, by their single clauses."""
+        for sides in self._halves():
+            left, right = (max(self._clause_fits(side), key=_probability) for side in sides)
             if left.intent != right.intent and min(left.probability, right.probability) > _POSSIBLE:
-                yield [clauses[:cut], clauses[cut:]]
+                yield sides
 
-    def shorter_runs(self) -> list[Run]:
-        """Give each clause, each side of a cut, and the run without the ends that fit nothing."""
-        fits = map(self._fit, self._singles)
-        fitting = [index for index, fit in enumerate(fits) if fit.probability > _POSSIBLE]
-        core = self._clauses[fitting[0] : fitting[-1] + 1] if fitting else ()
-        cores = [core] if 1 < len(core) < len(self._clauses) else []
-        return [*self._singles, *chain.from_iterable(self.cuts()), *cores]
+    def shorter_runs(self) -> Iterator[Run]:
+        """Give each clause, the sides of `cuts`, and a side that alone is on the bot's subject."""
+        yield from chain(self._singles, *self.cuts())
+        for sides in self._halves():
+            near = [s for s in sides if any(f.nearness > _ON_SUBJECT for f in self._clause_fits(s))]
+            yield from near if len(near) == 1 else ()
 
     def demand(self) -> Run | None:
         """Give the one clear request in a long story, whose statements would only blur it."""
