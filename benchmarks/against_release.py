@@ -19,7 +19,9 @@ from statistics import mean, median
 
 from demur import IntentClassifier, read_examples
 
-BOTS, ROUNDS, TURN = ("sofmattress", "curekart"), 5, 20
+BOTS, ROUNDS, TURN = ("sofmattress", "curekart"), 5, 40
+# The threads of BLAS spin for a while after their work, and would slow the next turn.
+PAUSE = 0.2
 
 
 def seconds(work, *arguments):
@@ -59,6 +61,7 @@ def take_turns(versions, turns):
     times = {version: version.time([]) for version in versions}
     for calls in turns:
         for version in versions:
+            time.sleep(PAUSE)
             times[version] += version.time(calls)
     return times.values()
 

@@ -13,6 +13,8 @@ from statistics import median
 from demur import IntentClassifier, read_examples
 
 BOTS, TURN, TIMED = ("sofmattress", "curekart"), 20, 100
+# The threads of BLAS spin for a while after their work, and would slow the next turn.
+PAUSE = 0.2
 LARGER = ("sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-mpnet-base-v2")
 
 
@@ -35,6 +37,7 @@ def main(data, *encoders):
         texts, latencies = [*dict.fromkeys(test.texts)], {name: [] for name in models}
         for start in range(0, TIMED, TURN):
             for name, model in models.items():
+                time.sleep(PAUSE)
                 latencies[name] += [seconds(model.decide, t) for t in texts[start : start + TURN]]
         for name, model in models.items():
             figures = model.evaluate(test).to_dict()

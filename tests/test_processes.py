@@ -50,7 +50,7 @@ model = Predictor(sys.argv[1])
 
 def work():
     threading.main_thread().join()
-    print(len(model.decide(["hi", "my bag", "my bag is lost"])))
+    print(len(model.decide(["bag " * count for count in range(1, 31)])))
 
 threading.Thread(target=work).start()
 """
@@ -58,7 +58,7 @@ threading.Thread(target=work).start()
 
 def test_a_thread_can_decide_after_the_main_thread_has_ended(tiny_folder):
     program, env = [sys.executable, "-c", AFTER_MAIN, tiny_folder], {"OMP_NUM_THREADS": "2"}
-    assert subprocess.check_output(program, env=os.environ | env, text=True).strip() == "3"
+    assert subprocess.check_output(program, env=os.environ | env, text=True).strip() == "30"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")

@@ -24,8 +24,9 @@ TUNED_OUTPUT = "tuned_hidden_state"
 # Larger batches fall out of the processor's cache and are no faster.
 _TOKENS_PER_BATCH = 512
 _MESSAGES_PER_ROUND = 4096
-# From this many batches on, a core for each gets more done than all cores on each in turn.
-_BULK_BATCHES = 3
+# From this many batches on, a core for each gets more done than all cores on each in turn. For
+# fewer, the second session's copy of the weights only crowds the first out of the cache.
+_BULK_BATCHES = 12
 _INPUTS: dict[str, Callable[[Ints], Ints]] = {
     "input_ids": np.asarray,
     "attention_mask": np.ones_like,
