@@ -178,6 +178,17 @@ def test_customers_text_stays_text_in_a_sheet(inbox, tiny_model, tmp_path, name)
     assert taught(inbox) == dict.fromkeys(AWKWARD, "odd")
 
 
+def test_a_users_own_hidden_sheet_is_noted_whatever_its_name(inbox, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["text"])
+    book.active.append(["where is my bag"])
+    hidden = book.create_sheet("intents")
+    hidden.append(["cancel my flight"])
+    hidden.sheet_state = "hidden"
+    book.save(path := tmp_path / "log.xlsx")
+    assert any("hidden sheet intents (1 row)" in note for note in inbox.add(path).notes)
+
+
 def test_a_long_sheet_holds_each_message_once_and_can_prove(inbox, truth, tmp_path):
     inbox.record([*truth, *["thanks"] * 20])
     sheet = tmp_path / "all.csv"

@@ -78,7 +78,12 @@ def _messages(path: Path, context: Context, format: str | None) -> Iterator[Mess
     options = context.notes, format, context.text_column, context.encoding
     if kind in ("xlsx", "xlsm"):
         source = Source(str(path), PurePosixPath(path.name), path.read_bytes)
-        for rows in read_sheets(source, context, CHOICES_SHEET).values():
+        sheets = read_sheets(source, own := replace(context, notes=[]))
+        # The hidden sheet of an export is its drop-down, and nothing that the user left out.
+        is_export = any(ID_COLUMN in rows[0][1] for rows in sheets.values())
+        choices = f"hidden sheet {CHOICES_SHEET} ("
+        context.notes += [note for note in own.notes if not (is_export and choices in note)]
+        for rows in sheets.values():
             write_table(rows[0][1], (cells for _, cells in rows[1:]), table := io.StringIO())
             yield from _read_text(table.getvalue(), "csv", path, context)
     elif kind == "parquet":

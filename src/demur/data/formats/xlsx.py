@@ -27,27 +27,21 @@ def read(source: Source, context: Context) -> Iterator[Example]:
     return iter(workbook_examples(sheets, source.name, context))
 
 
-def read_sheets(source: Source, context: Context, own: str | None = None) -> dict[str, list[Row]]:
-    """Give the filled rows of each visible sheet that has any.
-
-    A hidden sheet gets a note, unless it is the one that demur writes, named `own`.
-    """
+def read_sheets(source: Source, context: Context) -> dict[str, list[Row]]:
+    """Give the filled rows of each visible sheet that has any."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     content, sheets = _checked_copy(source), {}
     try:
         workbook = CalamineWorkbook.from_filelike(content)
         for about in workbook.sheets_metadata:
-            is_hidden = about.visible != SheetVisibleEnum.Visible
-            if is_hidden and about.name == own:
-                continue
             sheet = workbook.get_sheet_by_name(about.name)
             table = enumerate(sheet.to_python(skip_empty_area=False), 1)
             filled = (row for row in table if any(cell != "" for cell in row[1]))
             rows = [(line, [cell_text(cell) for cell in cells]) for line, cells in filled]
             if not (rows := [row for row in rows if has_text(row[1])]):
                 continue
-            if is_hidden:
+            if about.visible != SheetVisibleEnum.Visible:
                 size = count(len(rows), "row")
                 context.notes.append(
                     f"{source.name}: passed over the hidden sheet {about.name} ({size})."
