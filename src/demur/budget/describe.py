@@ -10,10 +10,7 @@ from demur.policy import IntentPolicy, Label, Policy
 
 
 def describe_policy(
-    policy: Policy,
-    calibration: Calibration | None,
-    unknown_rate: float | None = None,
-    has_examples: bool = True,
+    policy: Policy, calibration: Calibration | None, unknown_rate: float, has_examples: bool
 ) -> list[str]:
     """Give a sentence or two for each budget. `unknown_rate` is what training was told."""
     sentences = [] if calibration else [_describe_assumptions(unknown_rate, has_examples)]
@@ -41,9 +38,9 @@ def describe_policy(
     return sentences
 
 
-def _describe_assumptions(unknown_rate: float | None, has_examples: bool) -> str:
+def _describe_assumptions(unknown_rate: float, has_examples: bool) -> str:
     """Say what the budget of a model that has seen no traffic takes for granted."""
-    share = "the expected share" if unknown_rate is None else percent(unknown_rate)
+    share = percent(unknown_rate)
     if not has_examples:
         return (
             "The error budget is an estimate from the descriptions, not a guarantee. It assumes "
