@@ -17,17 +17,11 @@ import time
 from pathlib import Path
 from statistics import mean, median
 
+from timing import PAUSE, seconds
+
 from demur import IntentClassifier, read_examples
 
 BOTS, ROUNDS, TURN = ("sofmattress", "curekart"), 5, 40
-# The threads of BLAS spin for a while after their work, and would slow the next turn.
-PAUSE = 0.2
-
-
-def seconds(work, *arguments):
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
 
 
 def serve(folder):

@@ -10,18 +10,12 @@ import time
 from pathlib import Path
 from statistics import median
 
+from timing import PAUSE, seconds
+
 from demur import IntentClassifier, read_examples
 
 BOTS, TURN, TIMED = ("sofmattress", "curekart"), 20, 100
-# The threads of BLAS spin for a while after their work, and would slow the next turn.
-PAUSE = 0.2
 LARGER = ("sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-mpnet-base-v2")
-
-
-def seconds(work, *arguments):
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
 
 
 def main(data, *encoders):

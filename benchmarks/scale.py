@@ -15,6 +15,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+from timing import seconds
+
 from demur import IntentClassifier, read_examples
 from demur.encoders import load_encoder
 
@@ -43,12 +45,6 @@ def train(data, model):
     return time.perf_counter() - started, usage.ru_maxrss / (
         1e6 if sys.platform == "darwin" else 1e3
     )
-
-
-def seconds(function, *arguments):
-    started = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - started
 
 
 def main(data, sizes):

@@ -9,7 +9,6 @@ import argparse
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from demur.policy import Entity
 
 sys.path.append(str(Path(__file__).parents[1]))
 import entities
+from timing import seconds
 
 BOTS = ("sofmattress", "curekart")
 SINGLES, BATCH = 220, 800
@@ -116,12 +116,6 @@ def measure_entities(options, work, table):
                 table.add(f"Entity {title}, {what}", name, value)
 
 
-def start_seconds(*arguments):
-    started = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return time.perf_counter() - started
-
-
 def measure_prediction(options, work, table):
     """Take turns, so that a change in the machine's speed meets all alike."""
     texts = read_examples(options.data / "benchmark" / "banking" / "test.tsv").texts
@@ -139,12 +133,13 @@ def measure_prediction(options, work, table):
         table.add("Cold start in Python (s)", name, cold)
         for way, arguments in LIGHT_STARTS.items():
             if name.startswith("demur"):
-                cold = start_seconds(*arguments, folder, messages[0])
+                command = [sys.executable, *arguments, folder, messages[0]]
+                cold = seconds(subprocess.run, command, check=True, capture_output=True)
             table.add(f"Cold start, demur by {way} (s)", name, cold)
         table.add("Peak memory (MB)", name, timed.megabytes)
-    for name, seconds in latencies.items():
+    for name, own in latencies.items():
         for title, share in (("median", 50), ("99th percentile", 99)):
-            table.add(f"One message, {title} (ms)", name, 1000 * np.percentile(seconds, share))
+            table.add(f"One message, {title} (ms)", name, 1000 * np.percentile(own, share))
 
 
 def measure_size(options, work, table):
